@@ -1,0 +1,210 @@
+// Expressions and the names that they use. An expression never changes once it is finished.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kgen/ir/list.hpp"
+#include "kgen/ir/type.hpp"
+
+namespace kgen {
+
+enum class Space : std::uint8_t { private_, global, local, constant };
+
+enum class Rounding : std::uint8_t { standard, nearest_even, toward_zero, up, down };
+
+namespace detail {
+
+struct Expr;
+struct Function;
+struct Scope;
+class Storage;
+
+using Exprs = List<const Expr*>;
+
+/// Anything that a Storage owns.
+struct Owned {
+  Owned() = default;
+  Owned(const Owned&) = default;
+  Owned& operator=(const Owned&) = default;
+  virtual ~Owned() = default;
+
+  Owned* older = nullptr;
+};
+
+/// The memory that a pointer points to, or that a place lies in.
+struct Memory {
+  Space space = Space::private_;
+  bool writable = true;
+  bool is_volatile = false;
+};
+
+enum class Role : std::uint8_t {
+  constant,
+  launch_size,
+  argument,
+  let,
+  variable,
+  counter,
+  unrolled_counter,
+  array,      // a local tile, a private array or a constant table
+  registers,  // an array that is promoted to scalars
+};
+
+struct Symbol : Owned {
+  std::string name;
+  Role role = Role::let;
+  Type type;  // of the elements, for a pointer or an array
+  bool is_pointer = false;
+  bool no_alias = false;
+  bool has_address = false;  // a variable that pointers or raw text may change
+  Memory memory;
+  std::vector<std::int64_t> shape;  // an array's extents, without the padding
+  std::int64_t padding = 0;         // unused elements after each innermost row
+  std::size_t alignment = 0;        // an array's, where it must exceed its type's
+  const Expr* value = nullptr;      // what defines a constant or a let
+  std::size_t id = 0;
+  Location where;
+
+  Scope* scope = nullptr;         // null at file scope
+  Symbol* same_memory = nullptr;  // set once a pointer may point into either object
+  std::uint64_t written_at = 0;
+};
+
+enum class Opcode : std::uint8_t {
+  literal,
+  symbol,
+  // Binary operators, in the order of the printer's table.
+  multiply,
+  divide,
+  remainder,
+  add,
+  subtract,
+  shift_left,
+  shift_right,
+  less,
+  less_equal,
+  greater,
+  greater_equal,
+  equal,
+  not_equal,
+  bit_and,
+  bit_xor,
+  bit_or,
+  logical_and,
+  logical_or,
+  negate,
+  bit_not,
+  logical_not,
+  min,
+  max,
+  multiply_add,
+  select,    // condition, then the two choices
+  convert,   // `option` is a Rounding
+  saturate,  // likewise
+  bit_cast,
+  broadcast,
+  make_vector,
+  swizzle,  // `option` holds four bits a lane
+  make_complex,
+  real_part,
+  imag_part,
+  conjugate,
+  field,      // `option` is its position; an array field has an index too
+  element,    // a pointer or an array, then its indices
+  vector_at,  // consecutive elements behind a pointer that need not be aligned
+  read,       // of `symbol`, at `read_at`. Of a pointer, it is that pointer
+  address,
+  offset,
+  pointer_cast,
+  work_item,  // `text` is the OpenCL function and `option` the dimension
+  builtin,    // `text` is its OpenCL name
+  intrinsic,  // `text` is a function that kgen does not know
+  atomic,     // `text` is the OpenCL name without `atomic_`
+  sub_group,  // `text` is the OpenCL function: see emit/sub_groups.hpp
+  target_is,  // holds if the target's SubGroups has its bit in `option`. Only ever the condition of a branch
+  print,      // `text` is the format
+  call,
+};
+
+constexpr bool is_binary(Opcode op) { return op >= Opcode::multiply && op <= Opcode::logical_or; }
+constexpr bool is_comparison(Opcode op) { return op >= Opcode::less && op <= Opcode::not_equal; }
+constexpr bool is_shift(Opcode op) { return op == Opcode::shift_left || op == Opcode::shift_right; }
+
+inline const char* spelling(Opcode op) {
+  static constexpr const char* spellings[] = {
+      "*", "/", "%", "+", "-", "<<", ">>", "<", "<=", ">", ">=", "==", "!=", "&", "^", "|", "&&", "||", "-", "~", "!"};
+  return spellings[static_cast<int>(op) - static_cast<int>(Opcode::multiply)];
+}
+
+struct Expr : Owned {
+  Opcode op = Opcode::literal;
+  bool is_pointer = false;
+  bool is_place = false;   // it can be stored to, and its value needs an Opcode::read
+  bool known = false;      // an integer or a truth value, held in `number`
+  bool is_static = false;  // known once loops are unrolled
+  bool may_trap = false;   // unsafe to evaluate where the author did not ask for it
+  Memory memory;
+  Type type;  // of what it points to, for a pointer
+  Exprs operands;
+  std::int64_t number = 0;  // a ulong keeps its bit pattern
+  double real = 0;          // a floating literal
+  std::uint64_t option = 0;
+  const char* text = "";
+  Symbol* symbol = nullptr;
+  Symbol* object = nullptr;  // what a pointer points into, or a place lies in
+  const Function* callee = nullptr;
+  std::uint64_t read_at = 0;
+  std::uint32_t size = 1;  // nodes when printed as a tree; saturates
+  std::uint32_t depth = 1;
+  Storage* owner = nullptr;
+  Location where;
+
+  // Where the walk numbered `visit` listed this node. Used only while the program is built.
+  mutable std::uint64_t visit = 0;
+  mutable std::size_t position = 0;
+};
+
+inline int swizzled_lane(const Expr& swizzle, int position) {
+  return static_cast<int>((swizzle.option >> (4 * position)) & 15U);
+}
+
+inline bool is_array(const Expr& expr) { return expr.op == Opcode::symbol && !expr.symbol->shape.empty(); }
+
+inline bool is_literal(const Expr& expr, std::int64_t number) {
+  return expr.op == Opcode::literal && expr.known && expr.number == number;
+}
+
+/// The symbol that stands for all that may share memory with `object`.
+inline Symbol* root_of(Symbol* object) {
+  while (object->same_memory != nullptr) object = object->same_memory;
+  return object;
+}
+
+/// Three lanes take the room of four, but `vload3` and `vstore3` leave the fourth alone.
+inline std::int64_t bytes_touched(const Expr& place) {
+  return static_cast<std::int64_t>(place.op == Opcode::vector_at ? place.type.element().bytes() * place.type.lanes()
+                                                                 : place.type.bytes());
+}
+
+inline const RecordField& field_picked(const Expr& field) {
+  return data_of(field.operands[0]->type).record->fields[field.option];
+}
+
+/// Elements that an array takes, padding included.
+inline std::int64_t stored_elements(const Symbol& array) {
+  std::int64_t count = array.shape.back() + array.padding;
+  for (std::size_t i = 0; i + 1 < array.shape.size(); i++) count *= array.shape[i];
+  return count;
+}
+
+/// Elements from one index to the next in this dimension.
+inline std::int64_t stride_of(const Symbol& array, std::size_t dimension) {
+  std::int64_t stride = dimension + 1 < array.shape.size() ? array.shape.back() + array.padding : 1;
+  for (std::size_t i = dimension + 1; i + 1 < array.shape.size(); i++) stride *= array.shape[i];
+  return stride;
+}
+
+}  // namespace detail
+}  // namespace kgen

@@ -1,0 +1,92 @@
+// A launch size as a formula of named integers, which outlives the Program that described it.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "kgen/ir/error.hpp"
+#include "kgen/ir/list.hpp"
+
+namespace kgen {
+
+/// A kernel's integer argument, or one of its `launch_size`s, and its value for one launch.
+struct NamedSize {
+  std::string name;
+  std::int64_t value = 0;
+};
+
+namespace detail {
+
+/// One step of a formula in postfix order.
+struct SizeStep {
+  enum class Op { number, name, add, subtract, multiply, divide, remainder, min, max };
+  Op op = Op::number;
+  std::int64_t number = 0;
+  std::string name;
+};
+
+}  // namespace detail
+
+class SizeFormula {
+ public:
+  SizeFormula(std::string text, detail::List<detail::SizeStep> steps)
+      : text_(std::move(text)), steps_(std::move(steps)) {}
+
+  /// The formula as a C expression, such as `(n + 63) / 64 * 64`.
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+  /// Throws ArgumentError if a name is missing, or the result is no size.
+  [[nodiscard]] std::size_t evaluate(const std::vector<NamedSize>& sizes) const {
+    using Step = detail::SizeStep::Op;
+    std::vector<std::int64_t> stack;
+    for (const detail::SizeStep& step : steps_) {
+      if (step.op == Step::number || step.op == Step::name) {
+        stack.push_back(step.op == Step::number ? step.number : look_up(step.name, sizes));
+        continue;
+      }
+      const std::int64_t right = stack.back();
+      stack.pop_back();
+      stack.back() = apply(step.op, stack.back(), right);
+    }
+    if (stack.back() < 0) refuse("is negative");
+    return static_cast<std::size_t>(stack.back());
+  }
+
+ private:
+  [[noreturn]] void refuse(const std::string& cause) const {
+    throw ArgumentError("the global size " + text_ + " " + cause);
+  }
+
+  [[nodiscard]] std::int64_t look_up(const std::string& name, const std::vector<NamedSize>& sizes) const {
+    for (const NamedSize& size : sizes) {
+      if (size.name == name) return size.value;
+    }
+    refuse("needs a value for '" + name + "'");
+  }
+
+  [[nodiscard]] std::int64_t apply(detail::SizeStep::Op op, std::int64_t a, std::int64_t b) const {
+    using Step = detail::SizeStep::Op;
+    std::int64_t result = 0;
+    bool overflow = false;
+    switch (op) {
+      case Step::add: overflow = __builtin_add_overflow(a, b, &result); break;
+      case Step::subtract: overflow = __builtin_sub_overflow(a, b, &result); break;
+      case Step::multiply: overflow = __builtin_mul_overflow(a, b, &result); break;
+      case Step::min: return std::min(a, b);
+      case Step::max: return std::max(a, b);
+      default:
+        if (b <= 0) refuse("divides by " + std::to_string(b));
+        return op == Step::divide ? a / b : a % b;
+    }
+    if (overflow) refuse("overflows");
+    return result;
+  }
+
+  std::string text_;
+  detail::List<detail::SizeStep> steps_;
+};
+
+}  // namespace kgen

@@ -1,0 +1,59 @@
+// What generation returns: the text, and all that a host needs to launch it, as plain data.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kgen/ir/size_formula.hpp"
+
+namespace kgen {
+
+enum class Language { opencl, cuda };
+
+/// What a device offers for work-items to exchange values without local memory.
+enum class SubGroups {
+  none,
+  warps,        // NVIDIA's 32 lanes, which OpenCL C reaches by inline PTX
+  khr,          // cl_khr_subgroups
+  khr_shuffle,  // cl_khr_subgroups and cl_khr_subgroup_shuffle
+};
+
+enum class ArgumentKind { scalar, global_buffer, constant_buffer, local_memory, image, sampler };
+
+struct Argument {
+  std::string name;
+  ArgumentKind kind = ArgumentKind::scalar;
+  /// `Type::name()` of a scalar, or of what a pointer points to.
+  std::string type;
+  /// The size of that type.
+  std::size_t bytes = 0;
+  bool writable = false;
+};
+
+struct EntryPoint {
+  std::string name;
+  std::vector<Argument> arguments;
+  /// Absent when any work-group size will do.
+  std::optional<std::array<std::size_t, 3>> work_group;
+  /// One formula a dimension, in work-items. Empty when the author gave none.
+  std::vector<SizeFormula> global_size;
+  /// Local memory that the kernel declares, without what is sized at launch.
+  std::size_t local_bytes = 0;
+  /// Where the author declared it, for messages.
+  Location where = {};
+};
+
+struct Source {
+  Language language = Language::opencl;
+  std::string text;
+  std::vector<EntryPoint> entries;
+  /// OpenCL extensions that the device must have.
+  std::vector<std::string> extensions;
+  std::string build_options;
+};
+
+}  // namespace kgen

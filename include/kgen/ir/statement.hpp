@@ -1,0 +1,103 @@
+// Statements, functions, and the module that holds them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kgen/ir/expr.hpp"
+
+namespace kgen {
+
+/// The memory that a barrier or a fence orders.
+enum class Fence : std::uint8_t { local, global, both };
+
+/// What `Builder::unchecked` turns off.
+enum class Check : std::uint8_t { bounds, barrier, race };
+
+namespace detail {
+
+constexpr unsigned bit_of(Check check) { return 1U << static_cast<unsigned>(check); }
+
+struct Stmt;
+using Block = List<Stmt*>;
+
+enum class Action : std::uint8_t {
+  comment,
+  declare,   // `symbol`. Operands: an array's extents and then its values, or one optional initial value
+  assign,    // place, value
+  evaluate,  // an expression, for its effect
+  branch,    // condition
+  for_loop,  // `symbol` counts. Operands: its first value, the condition, its next value
+  while_loop,
+  do_loop,
+  block,
+  break_loop,
+  continue_loop,
+  return_value,
+  barrier,
+  fence,
+  raw,  // `text`, with $N for operand N
+  assembly,
+};
+
+/// What raw text does with an operand. Of a pointer, this describes the memory behind it.
+enum class Use : std::uint8_t { in, out, in_out, immediate };
+
+constexpr bool writes(Use use) { return use == Use::out || use == Use::in_out; }
+
+struct Stmt : Owned {
+  Action action = Action::comment;
+  Exprs operands;
+  Symbol* symbol = nullptr;
+  Block body;
+  Block otherwise;
+  std::string text;
+  List<Use> uses;
+  bool clobbers_memory = false;
+  bool compound = false;   // written as `place op= operand`
+  unsigned unchecked = 0;  // a bit for each Check
+  Fence fence = Fence::local;
+  std::int64_t trips = 0;      // of an unrolled loop
+  std::int64_t unroll_by = 0;  // a hint on any other loop
+  Location where;
+};
+
+struct Function : Owned {
+  std::string name;
+  std::string comment;
+  std::size_t id = 0;  // among the symbols
+  bool is_kernel = false;
+  Type result;
+  List<Symbol*> arguments;
+  Block tiles;  // declared in inner scopes, and moved here since OpenCL wants them in the outermost
+  Block body;
+  Exprs work_group;
+  Exprs global_size;
+  std::vector<std::string> attributes;
+  int groups_per_unit = 0;  // the least that should fit on one compute unit; 0 if not stated
+  bool has_effects = false;
+  bool has_outside_effects = false;  // beyond what its arguments point to
+  bool returns_early = false;
+  std::uint64_t operations = 0;  // once loops are unrolled
+  Location where;
+
+  Scope* current = nullptr;  // where the next statement goes, while the program is built
+  std::uint64_t barrier_at = 0;
+  unsigned unchecked = 0;
+};
+
+struct Module {
+  std::string comment;
+  std::string preamble;
+  List<const Record*> records;
+  Block globals;              // constants and tables
+  List<Function*> functions;  // a helper precedes the helpers that call it
+  std::vector<std::string> extensions;
+  std::vector<std::string> build_options;
+  std::vector<std::string> called_names;  // built-ins and intrinsics in use, which no variable may hide
+  bool branches_on_target = false;
+};
+
+}  // namespace detail
+}  // namespace kgen

@@ -1,0 +1,57 @@
+// What to print for: the language, the style, and the quirks of the compiler that will read it.
+#pragma once
+
+#include <string>
+
+#include "kgen/ir/source.hpp"
+#include "kgen/ir/text.hpp"
+
+namespace kgen {
+
+enum class Style {
+  readable,  // named constants, `#pragma unroll` loops and register arrays
+  expanded,  // constants folded, those loops unrolled, those arrays turned into scalars
+};
+
+struct Target {
+  Language language = Language::opencl;
+  Style style = Style::readable;
+  /// Print `multiply_add` as `mad()`, not as `a * b + c`.
+  bool use_mad = false;
+  /// Mark helper functions `inline`.
+  bool inline_helpers = false;
+  /// Put `__attribute__` before `__kernel`. Some compilers accept only the other order.
+  bool attribute_first = false;
+  /// Print `reqd_work_group_size`, or CUDA's launch bounds.
+  bool require_work_group_size = true;
+  /// What an OpenCL device has. CUDA always has warps.
+  SubGroups sub_groups = SubGroups::none;
+  /// Build a source that uses cl_khr_subgroups as OpenCL C 3.0, not 2.0. Any other source is OpenCL C 1.2.
+  bool opencl_3 = false;
+
+  /// The defaults for a device, from its CL_DEVICE_VENDOR and whether it is a GPU.
+  static Target for_vendor(const std::string& vendor_name, bool is_gpu = true) {
+    const std::string vendor = detail::in_lower_case(vendor_name);
+    const auto mentions = [&](const char* word) { return vendor.find(word) != std::string::npos; };
+    const bool amd = mentions("amd") || mentions("advanced micro devices");
+    const bool arm = vendor == "arm" || detail::starts_with(vendor, "arm ");
+    const bool qualcomm = mentions("qualcomm");
+    Target target;
+    target.use_mad = is_gpu && (amd || qualcomm);
+    target.inline_helpers = mentions("nvidia") || arm || qualcomm;
+    target.require_work_group_size = !qualcomm;
+    if (is_gpu && arm) target.style = Style::expanded;
+    if (is_gpu && mentions("nvidia")) target.sub_groups = SubGroups::warps;
+    return target;
+  }
+};
+
+namespace detail {
+
+inline SubGroups sub_groups_of(const Target& target) {
+  return target.language == Language::cuda ? SubGroups::warps : target.sub_groups;
+}
+
+}  // namespace detail
+
+}  // namespace kgen

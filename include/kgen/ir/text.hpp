@@ -1,0 +1,72 @@
+// String helpers for messages and printers.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kgen::detail {
+
+/// Unlike a chain of `+`, a braced list is evaluated left to right by every compiler.
+inline std::string cat(std::initializer_list<std::string_view> parts) {
+  std::size_t size = 0;
+  for (const std::string_view part : parts) size += part.size();
+  std::string text;
+  text.reserve(size);
+  for (const std::string_view part : parts) text += part;
+  return text;
+}
+
+inline std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ") {
+  std::string text;
+  for (std::size_t i = 0; i < parts.size(); i++) {
+    if (i > 0) text += separator;
+    text += parts[i];
+  }
+  return text;
+}
+
+inline bool starts_with(std::string_view text, std::string_view prefix) {
+  return text.substr(0, prefix.size()) == prefix;
+}
+
+inline bool ends_with(std::string_view text, std::string_view suffix) {
+  return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
+}
+
+inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+/// Whether a C identifier may hold it.
+inline bool is_word_letter(char letter) {
+  return is_digit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
+}
+
+/// For ASCII, whatever the locale.
+inline std::string in_lower_case(std::string text) {
+  for (char& letter : text) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return text;
+}
+
+inline std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+/// `words` holds words with a space before and after each.
+inline bool lists(std::string_view words, std::string_view word) {
+  return words.find(cat({" ", word, " "})) != std::string_view::npos;
+}
+
+inline void add_once(std::vector<std::string>& items, std::string_view item) {
+  for (const std::string& present : items) {
+    if (present == item) return;
+  }
+  items.emplace_back(item);
+}
+
+}  // namespace kgen::detail

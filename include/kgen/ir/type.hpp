@@ -1,0 +1,225 @@
+// Device types. They are run-time values, since precision and vector width are tuning parameters.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kgen/ir/error.hpp"
+
+namespace kgen {
+
+class Type;
+
+namespace detail {
+
+enum class Kind : std::uint8_t {
+  none,
+  mask,
+  i8,
+  u8,
+  i16,
+  u16,
+  i32,
+  u32,
+  i64,
+  u64,
+  f16,
+  bf16,
+  f32,
+  f64,
+  complex_f32,
+  complex_f64,
+  record,
+  image2d,
+  image3d,
+  sampler
+};
+
+struct KindFacts {
+  const char* name;
+  int bytes;
+  int exact_bits;  // integers of up to this many bits of magnitude are held exactly
+};
+
+constexpr KindFacts facts_of(Kind kind) {
+  switch (kind) {
+    case Kind::none: return {"void", 0, 0};
+    case Kind::mask: return {"bool", 1, 0};
+    case Kind::i8: return {"char", 1, 7};
+    case Kind::u8: return {"uchar", 1, 8};
+    case Kind::i16: return {"short", 2, 15};
+    case Kind::u16: return {"ushort", 2, 16};
+    case Kind::i32: return {"int", 4, 31};
+    case Kind::u32: return {"uint", 4, 32};
+    case Kind::i64: return {"long", 8, 63};
+    case Kind::u64: return {"ulong", 8, 64};
+    case Kind::f16: return {"half", 2, 11};
+    case Kind::bf16: return {"bfloat", 2, 8};
+    case Kind::f32: return {"float", 4, 24};
+    case Kind::f64: return {"double", 8, 53};
+    case Kind::complex_f32: return {"cfloat", 8, 24};
+    case Kind::complex_f64: return {"cdouble", 16, 53};
+    case Kind::record: return {"struct", 0, 0};
+    case Kind::image2d: return {"image2d_t", 0, 0};
+    case Kind::image3d: return {"image3d_t", 0, 0};
+    case Kind::sampler: return {"sampler_t", 0, 0};
+  }
+  return {"void", 0, 0};
+}
+
+struct Record;
+class Storage;
+
+struct TypeData {
+  Kind kind = Kind::none;
+  std::uint8_t lanes = 1;
+  std::uint8_t mask_bytes = 0;  // a vector mask has the lane size of what was compared
+  const Record* record = nullptr;
+};
+
+constexpr const TypeData& data_of(const Type& type);
+
+}  // namespace detail
+
+class Type {
+ public:
+  /// `void`: the result of a helper that returns nothing.
+  constexpr Type() = default;
+  constexpr explicit Type(detail::TypeData data) : data_(data) {}
+
+  /// The same element with 1, 2, 3, 4, 8 or 16 lanes.
+  [[nodiscard]] Type vector(int lanes, Location where = Location::here()) const;
+  /// One lane of a vector.
+  [[nodiscard]] constexpr Type element() const { return Type({data_.kind, 1, 0, data_.record}); }
+  /// The type that values are computed in: float for half and bfloat16, which are storage formats.
+  [[nodiscard]] constexpr Type arithmetic() const { return is_storage_only() ? with(detail::Kind::f32) : *this; }
+  /// The type of a complex number's parts; any other type is its own.
+  [[nodiscard]] constexpr Type real() const {
+    if (!is_complex()) return *this;
+    return with(data_.kind == detail::Kind::complex_f32 ? detail::Kind::f32 : detail::Kind::f64);
+  }
+
+  [[nodiscard]] constexpr int lanes() const { return data_.lanes; }
+  /// Size in memory. Three lanes take the room of four.
+  [[nodiscard]] std::size_t bytes() const;
+  [[nodiscard]] std::size_t alignment() const;
+  /// As in messages: `float4`, `cdouble`, or a struct's name.
+  [[nodiscard]] std::string name() const;
+
+  [[nodiscard]] constexpr bool is_mask() const { return data_.kind == detail::Kind::mask; }
+  [[nodiscard]] constexpr bool is_integer() const { return within(detail::Kind::i8, detail::Kind::u64); }
+  [[nodiscard]] constexpr bool is_unsigned() const {
+    using detail::Kind;
+    return data_.kind == Kind::u8 || data_.kind == Kind::u16 || data_.kind == Kind::u32 || data_.kind == Kind::u64;
+  }
+  /// Real floating point, the storage formats included.
+  [[nodiscard]] constexpr bool is_floating() const { return within(detail::Kind::f16, detail::Kind::f64); }
+  [[nodiscard]] constexpr bool is_complex() const {
+    return within(detail::Kind::complex_f32, detail::Kind::complex_f64);
+  }
+  [[nodiscard]] constexpr bool is_number() const { return within(detail::Kind::i8, detail::Kind::complex_f64); }
+  [[nodiscard]] constexpr bool is_storage_only() const { return within(detail::Kind::f16, detail::Kind::bf16); }
+
+  friend constexpr bool operator==(const Type& a, const Type& b) {
+    return a.data_.kind == b.data_.kind && a.data_.lanes == b.data_.lanes && a.data_.mask_bytes == b.data_.mask_bytes &&
+           a.data_.record == b.data_.record;
+  }
+  friend constexpr bool operator!=(const Type& a, const Type& b) { return !(a == b); }
+
+ private:
+  friend constexpr const detail::TypeData& detail::data_of(const Type& type);
+
+  [[nodiscard]] constexpr Type with(detail::Kind kind) const { return Type({kind, data_.lanes, 0, nullptr}); }
+  [[nodiscard]] constexpr bool within(detail::Kind first, detail::Kind last) const {
+    return first <= data_.kind && data_.kind <= last;
+  }
+
+  detail::TypeData data_;
+};
+
+namespace detail {
+
+struct RecordField {
+  std::string name;
+  Type type;
+  int count = 0;  // elements of an array field; 0 for a plain one
+  std::size_t offset = 0;
+};
+
+struct Record {
+  std::string name;
+  std::vector<RecordField> fields;
+  std::size_t bytes = 0;
+  std::size_t alignment = 1;
+  const Storage* owner = nullptr;
+};
+
+constexpr const TypeData& data_of(const Type& type) { return type.data_; }
+constexpr Kind kind_of(const Type& type) { return data_of(type).kind; }
+constexpr Type type_from(Kind kind, int lanes = 1) {
+  return Type({kind, static_cast<std::uint8_t>(lanes), 0, nullptr});
+}
+
+constexpr int lane_bytes(const Type& type) {
+  return type.is_mask() && type.lanes() > 1 ? data_of(type).mask_bytes : facts_of(kind_of(type)).bytes;
+}
+constexpr int lane_bits(const Type& type) { return 8 * lane_bytes(type); }
+
+constexpr Type integer_type(int bytes, bool is_unsigned, int lanes = 1) {
+  const int step = (bytes >= 2 ? 2 : 0) + (bytes >= 4 ? 2 : 0) + (bytes >= 8 ? 2 : 0) + (is_unsigned ? 1 : 0);
+  return type_from(static_cast<Kind>(static_cast<int>(Kind::i8) + step), lanes);
+}
+
+/// What comparing two values of this type gives.
+constexpr Type mask_for(const Type& type) {
+  const int bytes = type.lanes() == 1 ? 0 : lane_bytes(type.real());
+  return Type({Kind::mask, data_of(type).lanes, static_cast<std::uint8_t>(bytes), nullptr});
+}
+
+}  // namespace detail
+
+inline Type Type::vector(int lanes, Location where) const {
+  if (lanes != 1 && lanes != 2 && lanes != 3 && lanes != 4 && lanes != 8 && lanes != 16) {
+    throw DslError(where, "a vector has 1, 2, 3, 4, 8 or 16 lanes, not " + std::to_string(lanes));
+  }
+  if (lanes == 1) return element();
+  if (is_mask()) return detail::mask_for(detail::integer_type(data_.lanes > 1 ? data_.mask_bytes : 4, false, lanes));
+  if (!is_number()) throw DslError(where, "there are no vectors of " + name());
+  return detail::type_from(data_.kind, lanes);
+}
+
+inline std::size_t Type::bytes() const {
+  if (data_.record != nullptr) return data_.record->bytes;
+  return static_cast<std::size_t>(detail::lane_bytes(*this)) * (lanes() == 3 ? 4U : data_.lanes);
+}
+
+inline std::size_t Type::alignment() const {
+  if (data_.record != nullptr) return data_.record->alignment;
+  constexpr std::size_t widest_builtin = 128;  // buffers are aligned no further than this
+  return bytes() < widest_builtin ? bytes() : widest_builtin;
+}
+
+inline std::string Type::name() const {
+  if (data_.record != nullptr) return data_.record->name;
+  return detail::facts_of(data_.kind).name + (lanes() > 1 ? std::to_string(lanes()) : "");
+}
+
+inline constexpr Type boolean = detail::type_from(detail::Kind::mask);
+inline constexpr Type i8 = detail::type_from(detail::Kind::i8);
+inline constexpr Type u8 = detail::type_from(detail::Kind::u8);
+inline constexpr Type i16 = detail::type_from(detail::Kind::i16);
+inline constexpr Type u16 = detail::type_from(detail::Kind::u16);
+inline constexpr Type i32 = detail::type_from(detail::Kind::i32);
+inline constexpr Type u32 = detail::type_from(detail::Kind::u32);
+inline constexpr Type i64 = detail::type_from(detail::Kind::i64);
+inline constexpr Type u64 = detail::type_from(detail::Kind::u64);
+inline constexpr Type f16 = detail::type_from(detail::Kind::f16);
+inline constexpr Type bf16 = detail::type_from(detail::Kind::bf16);
+inline constexpr Type f32 = detail::type_from(detail::Kind::f32);
+inline constexpr Type f64 = detail::type_from(detail::Kind::f64);
+inline constexpr Type complex_f32 = detail::type_from(detail::Kind::complex_f32);
+inline constexpr Type complex_f64 = detail::type_from(detail::Kind::complex_f64);
+
+}  // namespace kgen
