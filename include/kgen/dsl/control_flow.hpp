@@ -1,0 +1,208 @@
+// The Builder's branches, loops and jumps.
+#pragma once
+
+#include "kgen/dsl/builder.hpp"
+
+namespace kgen {
+
+inline Branch Branch::arm(const detail::Recorder& recorder, const Operand& condition, detail::Body body, int levels) {
+  using namespace detail;
+  const Location where = condition.where();
+  const Expr* test = recorder.admit(condition_of(recorder.storage(), condition), where);
+  Block* here = recorder.scope(where).block;
+  if (test->known) {
+    if (test->number != 0) recorder.nest(*here, where, body);
+    return {recorder, test->number != 0 ? nullptr : here, levels};
+  }
+  Stmt& branch = recorder.storage().statement(Action::branch, where, {test});
+  recorder.append(branch);
+  recorder.nest(branch.body, where, body);
+  return {recorder, &branch.otherwise, levels + 1};
+}
+
+inline void Branch::in_rest(Location where, detail::Body body) const {
+  if (recorder_.storage().operations != made_after_) detail::refuse(where, {"else must follow its if_() directly"});
+  if (rest_ != nullptr) recorder_.nest(*rest_, where, body, levels_ > 0 ? levels_ : 1);
+}
+
+inline Branch Branch::else_if(const Operand& condition, detail::Body body) && {
+  Branch next(recorder_, nullptr, levels_);
+  in_rest(condition.where(), [&] {
+    const Branch inner = arm(recorder_, condition, body, levels_);
+    next.rest_ = inner.rest_;
+    next.levels_ = inner.levels_;
+  });
+  next.made_after_ = recorder_.storage().operations;
+  return next;
+}
+
+inline void Branch::else_(detail::Body body, Location where) && { in_rest(where, body); }
+
+inline Branch Builder::if_(const Operand& condition, detail::Body body) {
+  return Branch::arm(recorder_, condition, body, 0);
+}
+
+namespace detail {
+
+/// The condition or the step of a loop, which has no room for statements.
+inline const Expr* loop_clause(const Recorder& recorder, Location where, Callback<const Expr*()> make) {
+  const std::uint64_t before = recorder.storage().operations;
+  const Expr* clause = make();
+  if (recorder.storage().operations != before) refuse(where, {"this loop's condition and step cannot hold statements"});
+  return recorder.admit_in_place(clause, where);
+}
+
+inline bool counts_down(const Expr& step) { return step.known && step.number < 0 && !step.type.is_unsigned(); }
+
+inline Value still_going(const Value& counter, const Expr* end, const Expr* step, Location where) {
+  if (step->known && step->number == 0) refuse(where, {"a loop's step cannot be 0"});
+  return Value(comparison(counts_down(*step) ? Opcode::greater : Opcode::less, {counter, where}, {Value(end), where}));
+}
+
+inline Value stepped(const Value& counter, const Expr* step, Location where) {
+  if (counts_down(*step) && step->op == Opcode::literal) return Operand(counter, where) - Operand(-step->number, where);
+  return Operand(counter, where) + Operand(Value(step), where);
+}
+
+}  // namespace detail
+
+inline Loop Builder::counted_loop(const Name& counter, const detail::Expr* begin, std::int64_t trips,
+                                  detail::Callback<Value(Value)> condition, detail::Callback<Value(Value)> next,
+                                  detail::LoopBody body) {
+  using namespace detail;
+  const Location where = counter.where();
+  Stmt& loop = storage().statement(Action::for_loop, where, {recorder_.admit(begin, where)});
+  loop.trips = trips;
+  recorder_.nest_loop(loop, [&] {
+    loop.symbol =
+        &recorder_.symbol(trips > 0 ? Role::unrolled_counter : Role::counter, counter.text(), begin->type, where);
+    const Value index(storage().refer_to(*loop.symbol));
+    loop.operands.push_back(loop_clause(recorder_, where, [&] {
+      return condition_of(storage(), {condition(index), where});
+    }));
+    loop.operands.push_back(loop_clause(recorder_, where, [&] {
+      return coerce(storage(), {next(index), where}, begin->type);
+    }));
+    recorder_.spend(1, where);
+    body(index);
+  });
+  recorder_.append(loop);
+  return {storage(), loop};
+}
+
+inline void Builder::unroll(Name counter, const Operand& count, detail::LoopBody body) {
+  detail::constant_of(storage(), count, "an unrolled loop's count", 0);
+  unroll(counter, {0, counter.where()}, count, {1, counter.where()}, body);
+}
+
+inline void Builder::unroll(Name counter, const Operand& begin, const Operand& end, const Operand& step,
+                            detail::LoopBody body) {
+  using namespace detail;
+  const Location where = counter.where();
+  const auto bound = [&](const Operand& operand) {
+    const Expr* constant = constant_of(storage(), operand, "an unrolled loop's bound or step", INT32_MIN);
+    return coerce(storage(), {Value(constant), where}, i32);
+  };
+  const Expr* first = bound(begin);
+  const Expr* limit = bound(end);
+  const Expr* stride = bound(step);
+  if (stride->number == 0) refuse(where, {"a loop's step cannot be 0"});
+  const std::int64_t trips =
+      (limit->number - first->number + stride->number + (stride->number > 0 ? -1 : 1)) / stride->number;
+  if (trips <= 0) return;
+  if (!fits(first->number + trips * stride->number, i64, i32)) refuse(where, {"this loop's counter overflows int"});
+  counted_loop(
+      counter, first, trips, [&](Value i) { return still_going(i, limit, stride, where); },
+      [&](Value i) { return stepped(i, stride, where); }, body);
+}
+
+inline void Builder::unroll(const Axis& outer, const Axis& inner, detail::Callback<void(Value, Value)> body) {
+  unroll(outer.name, outer.count, [&](Value i) { unroll(inner.name, inner.count, [&](Value j) { body(i, j); }); });
+}
+
+inline void Builder::unroll(const Axis& outer, const Axis& middle, const Axis& inner,
+                            detail::Callback<void(Value, Value, Value)> body) {
+  unroll(outer.name, outer.count, [&](Value i) { unroll(middle, inner, [&](Value j, Value k) { body(i, j, k); }); });
+}
+
+inline Loop Builder::for_(Name counter, const Operand& begin, const Operand& end, detail::LoopBody body) {
+  return for_(counter, begin, end, {1, counter.where()}, body);
+}
+
+inline Loop Builder::for_(Name counter, const Operand& begin, const Operand& end, const Operand& step,
+                          detail::LoopBody body) {
+  using namespace detail;
+  const Location where = counter.where();
+  const auto bound = [&](const Operand& operand) {
+    return recorder_.admit(integer_of(storage(), operand, "a loop's bound or step"), where);
+  };
+  const Expr* first = bound(begin);
+  const Expr* limit = bound(end);
+  const Expr* stride = bound(step);
+  const Type type = common_type({{Value(first), where}, {Value(limit), where}, {Value(stride), where}});
+  return counted_loop(
+      counter, coerce(storage(), {Value(first), where}, type), 0,
+      [&](Value i) { return still_going(i, limit, stride, where); }, [&](Value i) { return stepped(i, stride, where); },
+      body);
+}
+
+inline Loop Builder::for_(Name counter, const Operand& begin, detail::Callback<Value(Value)> condition,
+                          detail::Callback<Value(Value)> next, detail::LoopBody body) {
+  return counted_loop(counter, detail::value_of(storage(), begin), 0, condition, next, body);
+}
+
+inline Loop Builder::while_(detail::Callback<Value()> condition, detail::Body body, Location where) {
+  using namespace detail;
+  Stmt& loop = storage().statement(Action::while_loop, where);
+  recorder_.nest_loop(loop, [&] {
+    const Expr* test = recorder_.admit(condition_of(storage(), {condition(), where}), where);
+    if (!loop.body.empty()) {
+      // The condition needed statements, so the test follows them, inside the loop.
+      if_(!Operand(Value(test), where), [&] { break_(where); });
+      test = storage().literal(boolean, 1, where);
+    }
+    loop.operands.push_back(test);
+    body();
+  });
+  recorder_.append(loop);
+  return {storage(), loop};
+}
+
+inline Loop Builder::do_while(detail::Body body, detail::Callback<Value()> condition, Location where) {
+  using namespace detail;
+  Stmt& loop = storage().statement(Action::do_loop, where);
+  recorder_.nest_loop(loop, [&] {
+    recorder_.nest(loop.body, where, body, 0);
+    loop.operands.push_back(loop_clause(recorder_, where, [&] {
+      return condition_of(storage(), {condition(), where});
+    }));
+  });
+  recorder_.append(loop);
+  return {storage(), loop};
+}
+
+inline void Builder::jump(detail::Action action, std::string_view keyword, Location where) {
+  const detail::Scope* loop = recorder_.scope(where).loop;
+  if (loop == nullptr) detail::refuse(where, {keyword, " is outside any loop"});
+  if (loop->unrolled) detail::refuse(where, {keyword, " cannot leave an unrolled loop: use if_(), or for_()"});
+  recorder_.append(storage().statement(action, where));
+}
+
+inline void Builder::break_(Location where) { jump(detail::Action::break_loop, "break_()", where); }
+inline void Builder::continue_(Location where) { jump(detail::Action::continue_loop, "continue_()", where); }
+
+inline void Builder::return_(Location where) {
+  if (function().result != Type())
+    detail::refuse(where, {"'", function().name, "' must return a ", function().result.name()});
+  recorder_.append(storage().statement(detail::Action::return_value, where));
+}
+
+inline void Builder::return_(const Operand& result) {
+  const Location where = result.where();
+  if (function().result == Type()) detail::refuse(where, {"'", function().name, "' returns nothing"});
+  const detail::Expr* value = recorder_.admit(detail::coerce(storage(), result, function().result), where);
+  recorder_.append(storage().statement(detail::Action::return_value, where, {value}));
+  if (function().current->depth > 0) function().returns_early = true;
+}
+
+}  // namespace kgen

@@ -1,0 +1,203 @@
+// A program: its kernels, and the constants, types and helpers that they share.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "kgen/dsl/control_flow.hpp"
+#include "kgen/dsl/declarations.hpp"
+#include "kgen/dsl/effects.hpp"
+#include "kgen/dsl/structs.hpp"
+
+namespace kgen {
+
+class Program;
+
+namespace detail {
+
+const Storage& storage_of(const Program& program);
+
+inline Function& open_function(Storage& storage, const Name& name, Type result) {
+  auto& function = storage.make<Function>();
+  function.name = name.text();
+  function.id = storage.symbols++;
+  function.result = result;
+  function.where = name.where();
+  function.current = &storage.make<Scope>();
+  function.current->function = &function;
+  function.current->block = &function.body;
+  return function;
+}
+
+}  // namespace detail
+
+/// Owns all that its handles point to. It can be moved, and handles stay valid when it is.
+class Program {
+ public:
+  Program() = default;
+  Program(Program&& other) noexcept : storage_(other.storage_) { other.storage_ = nullptr; }
+  Program& operator=(Program&& other) noexcept {
+    std::swap(storage_, other.storage_);
+    return *this;
+  }
+  ~Program() { delete storage_; }
+
+  /// A number that prints as a `#define`, and by name. It may be derived from other constants.
+  Value constant(Name name, const Operand& value) {
+    using namespace detail;
+    const Expr* definition = constant_expression(value);
+    if (definition->op == Opcode::literal && definition->type.is_mask())
+      definition = storage_->literal(i32, definition->number, name.where());
+    Symbol& symbol = storage_->symbol(name.text(), Role::constant, definition->type, name.where());
+    symbol.value = definition;
+    Stmt& declaration = storage_->statement(Action::declare, name.where(), {definition});
+    declaration.symbol = &symbol;
+    storage_->module.globals.push_back(&declaration);
+    return Value(storage_->refer_to(symbol));
+  }
+
+  /// An initialised `__constant` array of scalars. The last index runs fastest through `values`.
+  Pointer table(Name name, Type type, const Shape& shape, const std::vector<Operand>& values) {
+    using namespace detail;
+    const Location where = name.where();
+    const bool plain = type.lanes() == 1 && !type.is_storage_only() && (type.is_integer() || type.is_floating());
+    if (!plain) refuse(where, {"a table holds scalar integers, floats or doubles, not ", type.name()});
+    Symbol& table = storage_->symbol(name.text(), Role::array, type, where);
+    table.memory = {Space::constant, false, false};
+    Stmt& declaration = array_declaration(*storage_, table, shape, 0);
+    if (static_cast<std::int64_t>(values.size()) != stored_elements(table)) {
+      refuse(where, {"'", table.name, "' has ", std::to_string(stored_elements(table)), " elements, but ",
+                     std::to_string(values.size()), " values are given"});
+    }
+    for (const Operand& value : values) {
+      declaration.operands.push_back(
+          as_initialiser(constant_expression({Value(coerce(*storage_, value, type)), where})));
+    }
+    storage_->module.globals.push_back(&declaration);
+    return Pointer(storage_->refer_to(table));
+  }
+
+  /// A one-dimensional table of these numbers.
+  template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
+  Pointer table(Name name, const std::vector<Number>& numbers) {
+    std::vector<Operand> values;
+    values.reserve(numbers.size());
+    for (const Number number : numbers) values.emplace_back(number, name.where());
+    return table(name, detail::natural_type<Number>(), Operand(numbers.size(), name.where()), values);
+  }
+
+  /// A struct, laid out as OpenCL C lays it out. `check_layout` compares that with the host's.
+  Type structure(Name name, const std::vector<Field>& fields) { return detail::define_record(*storage_, name, fields); }
+
+  /// A kernel that works with any work-group size.
+  Builder& kernel(Name name) {
+    const std::string_view entry = name.text();
+    if (detail::is_reserved(entry) || detail::is_library_function(entry)) {
+      detail::refuse(name.where(), {"a kernel cannot be called '", entry, "': OpenCL C or CUDA has taken that name"});
+    }
+    detail::require_unused_name(storage_->module, name);
+    Builder& builder = open(name, Type());
+    detail::Function& kernel = detail::recorder_of(builder).function();
+    kernel.is_kernel = true;
+    storage_->module.functions.push_back(&kernel);
+    return builder;
+  }
+
+  Builder& kernel(Name name, const WorkGroup& size) {
+    detail::Exprs sizes;
+    for (const Operand& extent : {size.x, size.y, size.z}) {
+      const Value constant(detail::constant_of(*storage_, extent, "a work-group size", 1));
+      sizes.push_back(constant_expression({constant, name.where()}));
+    }
+    Builder& builder = kernel(name);
+    detail::recorder_of(builder).function().work_group = sizes;
+    return builder;
+  }
+
+  /// A helper function. `body` declares its arguments and its statements, on the builder that it is given.
+  Helper function(Name name, Type result, detail::Callback<void(Builder&)> body) {
+    Builder& builder = open(name, result.arithmetic());
+    detail::Function& helper = detail::recorder_of(builder).function();
+    const Reopen reopen{*storage_, storage_->open_helper};
+    storage_->open_helper = &helper;
+    body(builder);
+    for (detail::Symbol* argument : helper.arguments) {
+      if (detail::root_of(argument)->written_at > 0) helper.has_effects = true;
+    }
+    helper.current->open = false;
+    helper.current = nullptr;
+    storage_->module.functions.push_back(&helper);
+    return {*storage_, helper};
+  }
+
+  /// A helper that returns nothing.
+  Helper function(Name name, detail::Callback<void(Builder&)> body) { return function(name, Type(), body); }
+
+  /// Lines for the comment at the head of the source.
+  void comment(std::string_view text) { add_line(storage_->module.comment, text); }
+  /// Text in the target's language that precedes the functions, such as an `#include` of the user's own header.
+  void raw(std::string_view text) { add_line(storage_->module.preamble, text); }
+  /// Enables an OpenCL extension. Those that doubles and 64-bit atomics need are enabled unasked.
+  void extension(Name name) { detail::add_once(storage_->module.extensions, name.text()); }
+  void build_option(std::string_view option) { detail::add_once(storage_->module.build_options, option); }
+
+ private:
+  friend const detail::Storage& detail::storage_of(const Program& program);
+
+  struct Reopen {
+    detail::Storage& storage;
+    detail::Function* outer;
+    ~Reopen() { storage.open_helper = outer; }
+  };
+
+  struct OwnedBuilder : detail::Owned {
+    std::optional<Builder> builder;
+  };
+
+  static void add_line(std::string& lines, std::string_view text) {
+    lines += detail::cat({lines.empty() ? "" : "\n", text});
+  }
+
+  Builder& open(const Name& name, Type result) {
+    return storage_->make<OwnedBuilder>().builder.emplace(*storage_, detail::open_function(*storage_, name, result));
+  }
+
+  /// PoCL's NAN and NVIDIA's INFINITY are no constants to their compilers, but divisions by zero are.
+  const detail::Expr* as_initialiser(const detail::Expr* value) {
+    using namespace detail;
+    const Expr* defined = value->op == Opcode::symbol ? value->symbol->value : value;
+    const double real = defined->real;
+    if (real >= -DBL_MAX && real <= DBL_MAX) return value;
+    const auto literal = [&](double number) { return real_literal(*storage_, value->type, number, value->where); };
+    return storage_->node(Opcode::divide, value->type, value->where,
+                          {literal(real > 0   ? 1
+                                   : real < 0 ? -1
+                                              : 0),
+                           literal(0)});
+  }
+
+  const detail::Expr* constant_expression(const Operand& value) {
+    using namespace detail;
+    const bool whole = value.type().is_integer() && value.type().lanes() == 1;
+    const Expr* expr =
+        printable(whole ? integer_of(*storage_, value, "a constant") : value_of(*storage_, value), value.where());
+    if (expr->known) return without_lets(*storage_, expr);
+    for (const Expr* node : operands_first(*storage_, expr)) {
+      const bool constant =
+          node->op == Opcode::symbol ? node->symbol->role == Role::constant : node->op <= Opcode::convert;
+      if (!constant || node->type.lanes() > 1 || node->type.is_complex()) {
+        refuse(value.where(), {"a constant is a real scalar, made of numbers and other constants"});
+      }
+    }
+    return expr;
+  }
+
+  detail::Storage* storage_ = new detail::Storage();  // owned; <memory> alone would be a tenth of the compile time
+};
+
+inline const detail::Storage& detail::storage_of(const Program& program) { return *program.storage_; }
+
+}  // namespace kgen

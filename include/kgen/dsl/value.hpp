@@ -1,0 +1,148 @@
+// Values, and the argument types that capture the author's line.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "kgen/ir/reserved.hpp"
+#include "kgen/ir/storage.hpp"
+
+namespace kgen {
+
+class Operand;
+class Pointer;
+class Ref;
+class Var;
+
+/// A name in the generated source.
+class Name {
+ public:
+  Name(const char* text, Location where = Location::here()) : text_(text), where_(where) {}
+  Name(const std::string& text, Location where = Location::here()) : text_(text), where_(where) {}
+
+  /// Throws DslError unless it is a C identifier.
+  [[nodiscard]] std::string_view text() const {
+    if (detail::is_identifier(text_)) return text_;
+    throw DslError(where_, detail::cat({"'", text_, "' is not a name: use ASCII letters, digits and underscores, ",
+                                        "and do not start with a digit"}));
+  }
+  [[nodiscard]] Location where() const { return where_; }
+
+ private:
+  std::string_view text_;
+  Location where_;
+};
+
+/// An expression. It can be copied but not assigned, since assignment in C++ would not reach the device.
+/// Like every handle, it is valid for as long as its Program.
+class Value {
+ public:
+  explicit Value(const detail::Expr* expr) : expr_(expr) {}
+  explicit Value(std::nullptr_t) = delete;  // `Value(0)` is no number: write `k.literal(i32, 0)`
+  Value(const Var& variable, Location where = Location::here());
+  Value(Ref&& place, Location where = Location::here());
+  Value(const Ref&) = delete;  // `auto x = p[i]` is no copy: keep the element with k.let
+  Value(const Value&) = default;
+  Value& operator=(const Value&) = delete;  // for a value that changes, declare a variable with k.var
+  ~Value() = default;
+
+  [[nodiscard]] Type type() const { return expr_->type; }
+  /// The value of an integer or a condition that depends only on constants.
+  [[nodiscard]] std::optional<std::int64_t> known() const {
+    return expr_->known ? std::optional<std::int64_t>(expr_->number) : std::nullopt;
+  }
+
+  /// Lane 0 of a scalar is the scalar, so that one description serves every width.
+  [[nodiscard]] Value lane(int index, Location where = Location::here()) const;
+  [[nodiscard]] Value lanes(std::initializer_list<int> indices, Location where = Location::here()) const;
+  [[nodiscard]] Value field(Name name) const;
+  /// One element of a field that is an array.
+  [[nodiscard]] Value field(Name name, const Operand& index) const;
+
+ private:
+  friend class Operand;
+
+  const detail::Expr* expr_;
+};
+
+namespace detail {
+
+struct OperandData {
+  const Expr* expr = nullptr;  // null for a C++ number
+  Type natural;                // that number's own type
+  std::int64_t number = 0;
+  double real = 0;
+  Location where;
+};
+
+const OperandData& data_of(const Operand& operand);
+
+template <class Number>
+constexpr Type natural_type() {
+  if constexpr (std::is_same_v<Number, bool>) return boolean;
+  if constexpr (std::is_floating_point_v<Number>) return sizeof(Number) == sizeof(float) ? f32 : f64;
+  return integer_type(sizeof(Number), std::is_unsigned_v<Number>);
+}
+
+}  // namespace detail
+
+/// Whatever an operator or a statement accepts: a handle or a C++ number, with the line where it was written.
+class Operand {
+ public:
+  Operand(const Value& value, Location where = Location::here()) : data_{value.expr_, {}, 0, 0, where} {}
+  Operand(const Var& variable, Location where = Location::here()) : Operand(Value(variable, where), where) {}
+  Operand(Ref&& place, Location where = Location::here()) : Operand(Value(static_cast<Ref&&>(place), where), where) {}
+  Operand(const Ref&) = delete;  // `auto x = p[i]` is no copy: keep the element with k.let
+  Operand(const Pointer& pointer, Location where = Location::here());
+  template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
+  Operand(Number number, Location where = Location::here())
+      : data_{nullptr, detail::natural_type<Number>(), 0, static_cast<double>(number), where} {
+    if constexpr (std::is_integral_v<Number>) data_.number = static_cast<std::int64_t>(number);
+  }
+
+  /// A C++ number has its own type until it meets a device value.
+  [[nodiscard]] Type type() const { return data_.expr != nullptr ? data_.expr->type : data_.natural; }
+  [[nodiscard]] std::optional<std::int64_t> known() const {
+    if (data_.expr != nullptr) return Value(data_.expr).known();
+    return data_.natural.is_floating() ? std::nullopt : std::optional<std::int64_t>(data_.number);
+  }
+  [[nodiscard]] Location where() const { return data_.where; }
+
+ private:
+  friend const detail::OperandData& detail::data_of(const Operand& operand);
+
+  detail::OperandData data_;
+};
+
+namespace detail {
+
+inline const OperandData& data_of(const Operand& operand) { return operand.data_; }
+
+/// The operands of one operation, however they were listed.
+class Operands {
+ public:
+  Operands(const std::initializer_list<Operand>& list) : Operands(list.begin(), list.size()) {}
+  Operands(const std::vector<Operand>& list) : Operands(list.data(), list.size()) {}
+
+  [[nodiscard]] const Operand* begin() const { return first_; }
+  [[nodiscard]] const Operand* end() const { return first_ + size_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  const Operand& operator[](std::size_t index) const { return first_[index]; }
+
+ private:
+  Operands(const Operand* first, std::size_t size) : first_(first), size_(size) {}
+
+  const Operand* first_;
+  std::size_t size_;
+};
+
+[[noreturn]] inline void refuse(Location where, std::initializer_list<std::string_view> cause) {
+  throw DslError(where, cat(cause));
+}
+
+}  // namespace detail
+}  // namespace kgen
