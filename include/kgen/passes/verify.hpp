@@ -1,0 +1,45 @@
+// Checks that need a whole function. The builder has already checked each statement by itself.
+#pragma once
+
+#include "kgen/ir/statement.hpp"
+#include "kgen/ir/text.hpp"
+#include "kgen/passes/trace/tracer.hpp"
+
+namespace kgen::detail {
+
+inline bool breaks_out(const Block& body) {
+  for (const Stmt* stmt : body) {
+    if (stmt->action == Action::break_loop) return true;
+    const bool nests = stmt->action == Action::branch || stmt->action == Action::block;
+    if (nests && (breaks_out(stmt->body) || breaks_out(stmt->otherwise))) return true;
+  }
+  return false;
+}
+
+inline bool always_returns(const Block& body) {
+  for (const Stmt* stmt : body) {
+    if (stmt->action == Action::return_value || (stmt->action == Action::block && always_returns(stmt->body)))
+      return true;
+    if (stmt->action == Action::branch && always_returns(stmt->body) && always_returns(stmt->otherwise)) return true;
+    const bool tests_first_operand = stmt->action == Action::while_loop || stmt->action == Action::do_loop;
+    if (tests_first_operand && stmt->operands[0]->known && stmt->operands[0]->number != 0 && !breaks_out(stmt->body)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+inline void verify(const Module& module, std::size_t symbols) {
+  for (const Function* function : module.functions) {
+    if (function->result != Type() && !always_returns(function->body)) {
+      throw DslError(function->where,
+                     cat({"'", function->name, "' can end without returning a ", function->result.name()}));
+    }
+  }
+  trace::Tracer tracer(symbols);
+  for (const Function* function : module.functions) {
+    if (function->is_kernel) tracer.run(*function);
+  }
+}
+
+}  // namespace kgen::detail
