@@ -1,0 +1,201 @@
+// Prints expressions, and the loads and stores of places.
+#pragma once
+
+#include <string>
+
+#include "kgen/emit/names.hpp"
+#include "kgen/emit/operations.hpp"
+#include "kgen/emit/sub_groups.hpp"
+#include "kgen/emit/transfers.hpp"
+
+namespace kgen::detail {
+
+class ExpressionPrinter {
+ public:
+  ExpressionPrinter(Dialect& dialect, Names& names)
+      : dialect_(dialect), names_(names), operations_(dialect), transfers_(dialect) {}
+
+  Code print(const Expr& expr) {
+    dialect_.notice(expr.type);
+    Code code = unlabelled(expr);
+    code.type = expr.type;
+    code.source = &expr;
+    return code;
+  }
+
+  Codes print_all(const Exprs& exprs) {
+    Codes codes;
+    codes.reserve(exprs.size());
+    for (const Expr* expr : exprs) codes.push_back(print(*expr));
+    return codes;
+  }
+
+  /// An assignment, without its semicolon. `compound` says that the value's first operand is the place.
+  std::string store(const Expr& place, const Expr& value, bool compound) {
+    const bool direct = place.is_pointer || (place.op != Opcode::vector_at && !place.type.is_storage_only());
+    if (compound && direct && (place.is_pointer ? value.op == Opcode::offset : operations_.has_compound_form(value))) {
+      return cat({print(place).text, " ", spelling(value.op == Opcode::offset ? Opcode::add : value.op), "= ",
+                  print(*value.operands[1]).text});
+    }
+    Code stored = print(value);
+    if (direct) return cat({print(place).text, " = ", stored.text});
+    if (moves_as_words(place)) return cat({as_words(place).text, " = ", transfers_.packed(place.type, stored).text});
+    if (uses_half_functions(place)) return half_transfer("vstore", place, stored.text + ", ");
+    if (place.type.is_storage_only()) stored = transfers_.recode(place.type, stored);
+    if (place.op == Opcode::vector_at) return transfers_.store_vector(stored, print(*place.operands[0])).text;
+    return cat({print(place).text, " = ", stored.text});
+  }
+
+ private:
+  Code unlabelled(const Expr& expr) {
+    switch (expr.op) {
+      case Opcode::literal: return literal(dialect_, expr);
+      case Opcode::symbol: return {names_.use(expr.symbol->id), expr.type};
+      case Opcode::read: return expr.is_pointer ? print(*expr.operands[0]) : load(*expr.operands[0]);
+      case Opcode::element: return element(expr);
+      case Opcode::address: return address(*expr.operands[0]);
+      case Opcode::pointer_cast: return pointer_cast(*expr.operands[0], expr.type, expr.memory);
+      case Opcode::work_item: return dialect_.cast(expr.type, dialect_.work_item(expr.text, expr.option));
+      default: return with_operands(expr, operands_of(expr));
+    }
+  }
+
+  /// In arithmetic on a long, C widens an int unasked, so one side's cast is left out.
+  Codes operands_of(const Expr& expr) {
+    if (expr.type != i64 || expr.op < Opcode::multiply || expr.op > Opcode::subtract) return print_all(expr.operands);
+    for (const std::size_t side : {std::size_t{1}, std::size_t{0}}) {
+      const Expr& widened = *expr.operands[side];
+      if (widened.op != Opcode::convert || widened.option != 0 || widened.operands[0]->type != i32) continue;
+      Exprs operands = expr.operands;
+      operands[side] = widened.operands[0];
+      return print_all(operands);
+    }
+    return print_all(expr.operands);
+  }
+
+  Code with_operands(const Expr& expr, const Codes& operands) {
+    switch (expr.op) {
+      case Opcode::offset: return infix(Opcode::add, expr.type, operands[0], operands[1]);
+      case Opcode::field: return field(expr, operands);
+      case Opcode::swizzle: return swizzle(expr, operands[0]);
+      case Opcode::make_vector: return dialect_.construct(expr.type, operands);
+      case Opcode::bit_cast: return dialect_.bit_cast(expr.type, operands[0]);
+      case Opcode::builtin: return dialect_.builtin(expr, expr.type, operands);
+      case Opcode::atomic: return dialect_.atomic(expr, operands);
+      case Opcode::sub_group: return sub_group_call(dialect_, expr, operands);
+      case Opcode::intrinsic: return call(expr.text, expr.type, operands);
+      case Opcode::call: return call(names_.use(expr.callee->id), expr.type, operands);
+      case Opcode::print:
+        return {cat({"printf(", string_literal(expr.text), operands.empty() ? "" : ", ", listed(operands), ")"}),
+                Type()};
+      default: break;
+    }
+    if (expr.is_pointer) return choice(operands[0], operands[1], operands[2]);
+    const bool special = expr.op == Opcode::saturate || (expr.op == Opcode::convert && expr.option != 0);
+    return special ? dialect_.special_conversion(expr, expr.type, operands[0])
+                   : operations_.apply(expr.op, expr.type, operands);
+  }
+
+  Code element(const Expr& expr) {
+    const Code base = print(*expr.operands[0]);
+    if (base.binding != Binding::postfix && is_literal(*expr.operands[1], 0)) return prefixed("*", expr.type, base);
+    std::string text = base.within(Binding::postfix);
+    for (std::size_t i = 1; i < expr.operands.size(); i++) text += cat({"[", index(print(*expr.operands[i])), "]"});
+    return {text, expr.type};
+  }
+
+  /// clang warns of a subscript of type `char`.
+  std::string index(const Code& code) { return code.type == i8 ? dialect_.cast(i32, code).text : code.text; }
+
+  Code field(const Expr& expr, const Codes& operands) {
+    Code code = member(operands[0], data_of(operands[0].type).record->fields[expr.option].name, expr.type);
+    if (operands.size() > 1) code.text += cat({"[", index(operands[1]), "]"});
+    return code;
+  }
+
+  Code swizzle(const Expr& expr, const Code& vector) {
+    if (expr.type.lanes() == 1) return dialect_.lane(vector, swizzled_lane(expr, 0));
+    const int width = vector.type.lanes();
+    std::string lanes = lane_names(width, {});
+    for (int i = 0; i < expr.type.lanes(); i++) lanes += lane_names(width, {swizzled_lane(expr, i)}).back();
+    if (!dialect_.is_struct_vector(vector.type)) return member(vector, lanes, expr.type);
+    return dialect_.support_call(lanes + "_of", Layer::function, expr.type, {vector}, [&](const Codes& parameters) {
+      Codes picked;
+      for (int i = 0; i < expr.type.lanes(); i++)
+        picked.push_back(dialect_.lane(parameters[0], swizzled_lane(expr, i)));
+      return cat({"return ", dialect_.construct(expr.type, picked).text, ";"});
+    });
+  }
+
+  Code cast_to_pointer(Type type, Memory memory, const Code& pointer) {
+    return prefixed(cat({"(", dialect_.pointer_name(type, memory), ")"}), type, pointer);
+  }
+
+  /// Arrays and fields of half are declared as bits, so a pointer into one needs a cast.
+  bool declared_as_bits(Type type) { return type == f16 && dialect_.is_opencl(); }
+
+  Code pointer_cast(const Expr& pointer, Type type, Memory memory) {
+    const bool decays =
+        is_array(pointer) && pointer.symbol->shape.size() == 1 && pointer.type == type && !memory.is_volatile;
+    return decays && !declared_as_bits(type) ? print(pointer) : cast_to_pointer(type, memory, print(pointer));
+  }
+
+  Code address(const Expr& place) {
+    const Code pointer = prefixed("&", place.type, print(place));
+    return declared_as_bits(place.type) ? cast_to_pointer(f16, place.memory, pointer) : pointer;
+  }
+
+  /// NVIDIA's OpenCL compiler splits a vector of 16-bit floats into narrow accesses, even an aligned one.
+  [[nodiscard]] bool would_be_split(const Expr& place) const {
+    return place.type.is_storage_only() && place.type.lanes() % 2 == 0 && place.op != Opcode::vector_at &&
+           dialect_.is_opencl() && dialect_.target().sub_groups == SubGroups::warps;
+  }
+
+  /// A pair moves as `ushort2`, since the compiler may assume that a plain `uint` is no half.
+  [[nodiscard]] bool moves_as_words(const Expr& place) const { return would_be_split(place) && place.type.lanes() > 2; }
+
+  Code as_words(const Expr& place) {
+    const Type words = u32.vector(place.type.lanes() / 2);
+    const bool through_cast = place.op == Opcode::element && place.operands[0]->op == Opcode::pointer_cast &&
+                              is_literal(*place.operands[1], 0);
+    const Code address =
+        through_cast ? print(*place.operands[0]->operands[0]) : prefixed("&", place.type, print(place));
+    return prefixed("*", words, cast_to_pointer(words, place.memory, address));
+  }
+
+  [[nodiscard]] bool uses_half_functions(const Expr& place) const {
+    return place.type.element() == f16 && dialect_.is_opencl() && !would_be_split(place);
+  }
+
+  /// A call of `vload_half`, `vstorea_half4` or one of their kin.
+  std::string half_transfer(std::string_view verb, const Expr& place, std::string_view value) {
+    const int lanes = place.type.lanes();
+    const bool aligned = lanes > 1 && place.op != Opcode::vector_at;
+    const std::string start =
+        cat({verb, aligned ? "a" : "", "_half", lanes > 1 ? std::to_string(lanes) : "", "(", value});
+    if (place.op == Opcode::vector_at) return cat({start, "0, ", print(*place.operands[0]).text, ")"});
+    if (place.op != Opcode::element || place.operands.size() > 2) {
+      return cat({start, "0, ", cast_to_pointer(f16, place.memory, prefixed("&", place.type, print(place))).text, ")"});
+    }
+    const Expr* base = place.operands[0];
+    if (base->op == Opcode::pointer_cast) base = base->operands[0];
+    const bool is_half_pointer = base->type == f16 && !is_array(*base);
+    const Code pointer = is_half_pointer ? print(*base) : cast_to_pointer(f16, place.memory, print(*base));
+    return cat({start, print(*place.operands[1]).text, ", ", pointer.text, ")"});
+  }
+
+  Code load(const Expr& place) {
+    if (moves_as_words(place)) return transfers_.unpacked(place.type, as_words(place));
+    if (uses_half_functions(place)) return {half_transfer("vload", place, ""), place.type.arithmetic()};
+    const Code stored =
+        place.op == Opcode::vector_at ? transfers_.load_vector(place.type, print(*place.operands[0])) : print(place);
+    return place.type.is_storage_only() ? transfers_.recode(place.type.arithmetic(), stored) : stored;
+  }
+
+  Dialect& dialect_;
+  Names& names_;
+  Operations operations_;
+  Transfers transfers_;
+};
+
+}  // namespace kgen::detail

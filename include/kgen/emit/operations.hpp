@@ -1,0 +1,197 @@
+// Prints an operation on printed operands, giving it the same meaning at every width and in every dialect.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "kgen/emit/literals.hpp"
+
+namespace kgen::detail {
+
+class Operations {
+ public:
+  explicit Operations(Dialect& dialect) : dialect_(dialect) {}
+
+  /// Any operation from `multiply` to `convert`, a broadcast, or one on the parts of complex numbers.
+  Code apply(Opcode op, Type result, const Codes& operands) {
+    const Code& a = operands[0];
+    if (op == Opcode::select && a.type.lanes() == 1) return narrowed(choice(a, operands[1], operands[2]));
+    bool struct_vectors = dialect_.is_struct_vector(result);
+    bool complex = result.is_complex();
+    for (const Code& operand : operands) {
+      struct_vectors = struct_vectors || dialect_.is_struct_vector(operand.type);
+      complex = complex || operand.type.is_complex();
+    }
+    if (op == Opcode::multiply_add && !complex) return multiply_add(result, operands);
+    // A mask is declared as integers, so an `operator==` on masks would take the place of the one on integers.
+    const bool compares_masks = is_comparison(op) && a.type.is_mask();
+    if (struct_vectors) return lanewise(op, result, operands, !complex && !compares_masks && op <= Opcode::logical_not);
+    if (complex) return on_complex(op, result, operands);
+    if (is_binary(op))
+      return narrowed(
+          infix(op, result, widened(op, result, a), is_shift(op) ? count(result, operands[1]) : operands[1]));
+    switch (op) {
+      case Opcode::min:
+      case Opcode::max: return extremum(op, result, operands);
+      case Opcode::select: return call("select", result, {operands[2], operands[1], a});
+      case Opcode::convert: return convert(result, a);
+      case Opcode::broadcast: return broadcast(result, a);
+      default: return narrowed(prefixed(spelling(op), result, a));
+    }
+  }
+
+  /// Whether `place op= operand` does what `apply` would.
+  [[nodiscard]] bool has_compound_form(const Expr& operation) const {
+    const Type type = operation.type;
+    if (!is_binary(operation.op) || dialect_.is_struct_vector(type) || is_narrow(type)) return false;
+    if (type.is_complex())
+      return dialect_.is_opencl() && (operation.op >= Opcode::add || !operation.operands[1]->type.is_complex());
+    return !is_shift(operation.op) || !count_needs_mask(type, operation.operands[1]);
+  }
+
+ private:
+  static bool is_narrow(Type type) { return type.is_integer() && type.lanes() == 1 && lane_bits(type) < 32; }
+
+  /// C computes on narrow scalars as `int`, but on narrow vectors in their own type. Both must wrap alike.
+  Code narrowed(const Code& code) { return is_narrow(code.type) ? dialect_.cast(code.type, code) : code; }
+
+  /// The product of two `ushort`s overflows `int`.
+  Code widened(Opcode op, Type result, const Code& operand) {
+    return op == Opcode::multiply && result == u16 ? dialect_.cast(u32, operand) : operand;
+  }
+
+  [[nodiscard]] bool count_needs_mask(Type shifted, const Expr* count) const {
+    if (count != nullptr && count->known && count->number >= 0 && count->number < lane_bits(shifted)) return false;
+    return is_narrow(shifted) || !dialect_.is_opencl();
+  }
+
+  Code count(Type shifted, const Code& bits) {
+    if (!count_needs_mask(shifted, bits.source)) return bits;
+    return infix(Opcode::bit_and, bits.type, bits, {std::to_string(lane_bits(shifted) - 1), i32});
+  }
+
+  Code broadcast(Type result, const Code& scalar) {
+    if (scalar.type.lanes() == result.lanes()) return scalar;
+    if (!result.is_mask()) return dialect_.construct(result, {scalar});
+    return dialect_.construct(result,
+                              {dialect_.cast(integer_type(lane_bytes(result), false), prefixed("-", i32, scalar))});
+  }
+
+  Code convert(Type result, const Code& value) {
+    if (result == value.type) return value;
+    if (result.lanes() == 1) return dialect_.cast(result, value);
+    const bool true_becomes_one = value.type.is_mask() && !result.is_mask();
+    return call("convert_" + dialect_.type_name(result), result,
+                {true_becomes_one ? prefixed("-", value.type, value) : value});
+  }
+
+  Code extremum(Opcode op, Type result, const Codes& operands) {
+    const bool suffixed = result == f32 && !dialect_.is_opencl();
+    const Code code =
+        call(cat({result.is_floating() ? "f" : "", op == Opcode::min ? "min" : "max", suffixed ? "f" : ""}), result,
+             operands);
+    return dialect_.is_opencl() ? code : narrowed(code);
+  }
+
+  Code multiply_add(Type result, const Codes& operands) {
+    if (dialect_.target().use_mad && dialect_.is_opencl()) {
+      return call("mad", result,
+                  {broadcast(result, operands[0]), broadcast(result, operands[1]), broadcast(result, operands[2])});
+    }
+    const Type product = operands[0].type.lanes() > 1 ? operands[0].type : operands[1].type;
+    return apply(Opcode::add, result, {apply(Opcode::multiply, product, {operands[0], operands[1]}), operands[2]});
+  }
+
+  static std::string stem(Opcode op, Type result) {
+    switch (op) {
+      case Opcode::multiply: return "multiply";
+      case Opcode::divide: return "divide";
+      case Opcode::add: return "add";
+      case Opcode::subtract: return "subtract";
+      case Opcode::equal: return "equal";
+      case Opcode::not_equal: return "not_equal";
+      case Opcode::negate: return "negate";
+      case Opcode::min: return "min";
+      case Opcode::max: return "max";
+      case Opcode::multiply_add: return "multiply_add";
+      case Opcode::select: return "select";
+      case Opcode::make_complex: return "make_complex";
+      case Opcode::real_part: return "real_part";
+      case Opcode::imag_part: return "imag_part";
+      case Opcode::conjugate: return "conj";
+      default: return cat({"to_", Dialect::tag(result), "_from"});
+    }
+  }
+
+  Code lanewise(Opcode op, Type result, const Codes& operands, bool as_operator) {
+    const std::string name = as_operator ? cat({"operator", spelling(op)}) : stem(op, result);
+    Code called = dialect_.lanewise(name, result, operands, [&](const Codes& lanes) {
+      return op == Opcode::broadcast ? lanes[0] : apply(op, result.element(), lanes);
+    });
+    if (!as_operator) return called;
+    return is_binary(op) ? infix(op, result, operands[0], operands[1]) : prefixed(spelling(op), result, operands[0]);
+  }
+
+  /// A complex scalar is a vector of two reals. What is not the same on both needs a function.
+  Code on_complex(Opcode op, Type result, const Codes& operands) {
+    const Code& a = operands[0];
+    const Type real = result.real();
+    if (op == Opcode::real_part || op == Opcode::imag_part)
+      return member(a, op == Opcode::real_part ? "x" : "y", result);
+    if (op == Opcode::make_complex) return dialect_.construct(result, operands);
+    if (op == Opcode::convert && !a.type.is_complex()) {
+      return dialect_.construct(result, {convert(real, a), real_literal(dialect_, real, 0)});
+    }
+    const bool both_complex = a.type.is_complex() && operands.back().type.is_complex();
+    const bool mixes_parts =
+        both_complex && op != Opcode::add && op != Opcode::subtract && op != Opcode::negate && op != Opcode::convert;
+    if (mixes_parts) {
+      return dialect_.support_call(stem(op, result), Layer::function, result, operands,
+                                   [&](const Codes&) { return complex_function(op, a.type); });
+    }
+    if (dialect_.is_opencl()) {
+      Codes pairs = operands;
+      for (Code& pair : pairs) pair.type = pair.type.is_complex() ? pair.type.real().vector(2) : pair.type;
+      return apply(op, real.vector(2), pairs).as(result);
+    }
+    return dialect_.support_call(stem(op, result), Layer::function, result, operands, [&](const Codes& parameters) {
+      Codes parts;
+      for (const char* part : {"x", "y"}) {
+        Codes scalars;
+        for (const Code& parameter : parameters) {
+          scalars.push_back(parameter.type.is_complex() ? member(parameter, part, parameter.type.real()) : parameter);
+        }
+        parts.push_back(apply(op, real, scalars));
+      }
+      return cat({"return ", dialect_.construct(result, parts).text, ";"});
+    });
+  }
+
+  std::string complex_function(Opcode op, Type type) {
+    const auto returning = [&](const char* real, const char* imaginary) {
+      return cat({"return ", dialect_.construct(type, {{real, type.real()}, {imaginary, type.real()}}).text, ";"});
+    };
+    switch (op) {
+      case Opcode::equal: return "return a.x == b.x && a.y == b.y;";
+      case Opcode::not_equal: return "return a.x != b.x || a.y != b.y;";
+      case Opcode::conjugate: return returning("a.x", "-a.y");
+      case Opcode::multiply: return returning("a.x * b.x - a.y * b.y", "a.x * b.y + a.y * b.x");
+      case Opcode::multiply_add:
+        // The same sums either way. As operations on pairs, PoCL runs them nearly twice as fast.
+        if (dialect_.is_opencl())
+          return cat({"return c + a.x * b + a.y * (", dialect_.type_name(type), ")(-b.y, b.x);"});
+        return returning("c.x + a.x * b.x - a.y * b.y", "c.y + a.x * b.y + a.y * b.x");
+      default: {
+        // Smith's division, which does not square the divisor and so does not overflow before the result does.
+        const std::string real = dialect_.type_name(type.real());
+        return cat({"if (fabs(b.x) >= fabs(b.y)) {\n  const ", real, " r = b.y / b.x, d = b.x + b.y * r;\n  ",
+                    returning("(a.x + a.y * r) / d", "(a.y - a.x * r) / d"), "\n}\nconst ", real,
+                    " r = b.x / b.y, d = b.x * r + b.y;\n", returning("(a.x * r + a.y) / d", "(a.y * r - a.x) / d")});
+      }
+    }
+  }
+
+  Dialect& dialect_;
+};
+
+}  // namespace kgen::detail

@@ -1,0 +1,204 @@
+// Prints statements.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kgen/emit/expressions.hpp"
+#include "kgen/emit/wrapping.hpp"
+#include "kgen/ir/deferred_ptx.hpp"
+#include "kgen/ir/placeholders.hpp"
+
+namespace kgen::detail {
+
+class StatementPrinter {
+ public:
+  StatementPrinter(Dialect& dialect, Names& names, std::string& out)
+      : dialect_(dialect), names_(names), expressions_(dialect, names), out_(out) {}
+
+  /// Prints the statements one level further in. The caller opens and closes their scope.
+  void indented(const Block& block) {
+    indent_ += "  ";
+    for (const Stmt* stmt : block) {
+      const bool follows_code = !ends_with(out_, "{\n") && stmt != block.front() && previous_ != Action::comment;
+      if (stmt->action == Action::comment && follows_code) out_ += "\n";
+      statement(*stmt);
+      previous_ = stmt->action;
+    }
+    indent_.resize(indent_.size() - 2);
+  }
+
+  /// A named declaration, without its initial value.
+  std::string declarator(const Symbol& symbol) {
+    const std::string& name = names_.name(symbol.id);
+    const std::string aligned = symbol.alignment > 0 ? " " + dialect_.aligned(symbol.alignment) : "";
+    if (symbol.is_pointer && symbol.shape.empty()) {
+      return cat({dialect_.pointer_name(symbol.type, symbol.memory), " ",
+                  symbol.no_alias ? dialect_.restrict_keyword() : "", symbol.no_alias ? " " : "", name});
+    }
+    const bool constant = symbol.role == Role::let || symbol.role == Role::argument;
+    return cat({constant ? "const " : dialect_.qualifier(symbol.memory.space, true), dialect_.type_name(symbol.type),
+                symbol.role == Role::argument ? "" : aligned, " ", name});
+  }
+
+  /// The symbol must have its name already.
+  void declaration(const Stmt& stmt) {
+    const Symbol& symbol = *stmt.symbol;
+    const Codes operands = expressions_.print_all(stmt.operands);
+    if (symbol.role == Role::constant)
+      return unbroken_line({"#define ", names_.name(symbol.id), " ", operands[0].within(Binding::postfix)});
+    if (symbol.role == Role::registers && dialect_.is_opencl()) line({"#pragma promote_to_registers"});
+    std::string text = declarator(symbol);
+    const std::size_t rank = symbol.shape.size();
+    for (std::size_t i = 0; i < rank; i++) text += cat({"[", operands[i].text, "]"});
+    if (operands.size() > rank) text += " = " + (rank == 0 ? operands[0].text : table(symbol, operands));
+    if (rank > 0) return unbroken_line({text, ";"});
+    line({text, ";"});
+  }
+
+ private:
+  void line(std::initializer_list<std::string_view> parts) { append_wrapped(out_, indent_, cat(parts)); }
+
+  /// For directives and the author's own text, in which a line's end has a meaning.
+  void unbroken_line(std::initializer_list<std::string_view> parts) { out_ += cat({indent_, cat(parts), "\n"}); }
+
+  std::string text_of(const Expr* expr) { return expressions_.print(*expr).text; }
+
+  void scoped(const Block& block) {
+    const std::size_t scope = names_.open_scope();
+    indented(block);
+    names_.close_scope(scope);
+  }
+
+  void statement(const Stmt& stmt) {
+    switch (stmt.action) {
+      case Action::comment: out_ += comment_lines(stmt.text, indent_); return;
+      case Action::declare: names_.declare(*stmt.symbol); return declaration(stmt);
+      case Action::assign: return line({expressions_.store(*stmt.operands[0], *stmt.operands[1], stmt.compound), ";"});
+      case Action::evaluate: return line({text_of(stmt.operands[0]), ";"});
+      case Action::branch: return branch(stmt);
+      case Action::for_loop:
+      case Action::while_loop:
+      case Action::do_loop: return loop(stmt);
+      case Action::block:
+        line({"{"});
+        scoped(stmt.body);
+        return line({"}"});
+      case Action::break_loop: return line({"break;"});
+      case Action::continue_loop: return line({"continue;"});
+      case Action::return_value:
+        return line({"return", stmt.operands.empty() ? "" : " " + text_of(stmt.operands[0]), ";"});
+      case Action::barrier:
+      case Action::fence: return line({dialect_.synchronise(stmt.action, stmt.fence)});
+      case Action::raw: return raw(stmt);
+      case Action::assembly: return assembly(stmt);
+    }
+  }
+
+  void branch(const Stmt& first) {
+    const Stmt* arm = &first;
+    while (true) {
+      line({arm == &first ? "" : "} else ", "if (", text_of(arm->operands[0]), ") {"});
+      scoped(arm->body);
+      if (arm->otherwise.size() != 1 || arm->otherwise[0]->action != Action::branch) break;
+      arm = arm->otherwise[0];
+    }
+    if (!arm->otherwise.empty()) {
+      line({"} else {"});
+      scoped(arm->otherwise);
+    }
+    line({"}"});
+  }
+
+  void loop(const Stmt& stmt) {
+    if (stmt.trips > 0) line({"#pragma unroll"});
+    if (stmt.unroll_by > 0) line({"#pragma unroll ", std::to_string(stmt.unroll_by)});
+    const std::size_t scope = names_.open_scope();
+    if (stmt.action == Action::for_loop) {
+      names_.declare(*stmt.symbol);
+      line({"for (", declarator(*stmt.symbol), " = ", text_of(stmt.operands[0]), "; ", text_of(stmt.operands[1]), "; ",
+            step(*stmt.symbol, *stmt.operands[2]), ") {"});
+    } else {
+      line({stmt.action == Action::do_loop ? "do {" : cat({"while (", text_of(stmt.operands[0]), ") {"})});
+    }
+    indented(stmt.body);
+    names_.close_scope(scope);
+    line({stmt.action == Action::do_loop ? cat({"} while (", text_of(stmt.operands[0]), ");"}) : "}"});
+  }
+
+  std::string step(const Symbol& counter, const Expr& next) {
+    const std::string name = names_.name(counter.id);
+    if (!is_binary(next.op) || next.operands[0]->op != Opcode::symbol || next.operands[0]->symbol != &counter) {
+      return cat({name, " = ", text_of(&next)});
+    }
+    const bool by_one = (next.op == Opcode::add || next.op == Opcode::subtract) && is_literal(*next.operands[1], 1) &&
+                        next.type.lanes() == 1;
+    return by_one ? name + (next.op == Opcode::add ? "++" : "--") : expressions_.store(*next.operands[0], next, true);
+  }
+
+  static std::string table(const Symbol& symbol, const Codes& operands) {
+    const std::size_t rank = symbol.shape.size();
+    std::string text = "{";
+    std::size_t line_start = 0;
+    for (std::size_t i = 0; i + rank < operands.size(); i++) {
+      std::string value = operands[rank + i].text;
+      std::size_t row = 1;
+      for (std::size_t dimension = rank - 1; dimension > 0; dimension--) {
+        row *= static_cast<std::size_t>(symbol.shape[dimension]);
+        value = cat({i % row == 0 ? "{" : "", value, (i + 1) % row == 0 ? "}" : ""});
+      }
+      const bool breaks = i == 0 || value[0] == '{' || text.size() - line_start + value.size() + 2 > source_width;
+      if (breaks) line_start = text.size();
+      text += cat({breaks ? "\n  " : " ", value, ","});
+    }
+    return text + "\n}";
+  }
+
+  void raw(const Stmt& stmt) {
+    const Codes operands = expressions_.print_all(stmt.operands);
+    const std::string text =
+        with_placeholders(stmt.text, [&](std::size_t i) { return operands[i].within(Binding::postfix); });
+    unbroken_line({replaced(text, "\n", "\n" + indent_)});
+  }
+
+  std::string constrained(const Expr& operand, Use use) {
+    if (use == Use::immediate) return cat({"\"n\"(", text_of(&operand), ")"});
+    Code code = expressions_.print(operand);
+    if (operand.is_pointer) code = operand.memory.space == Space::local ? dialect_.shared_address(code) : code.as(u64);
+    const std::size_t bytes = code.type.bytes();
+    const char* letter = code.type == f32 ? "f" : code.type == f64 ? "d" : bytes == 2 ? "h" : bytes == 4 ? "r" : "l";
+    return cat({"\"", !operand.is_place ? "" : use == Use::out ? "=" : "+", letter, "\"(", code.text, ")"});
+  }
+
+  /// The compiler numbers outputs first, whatever order the author gave.
+  void assembly(const Stmt& stmt) {
+    std::vector<std::string> outputs;
+    std::vector<std::string> inputs;
+    std::vector<std::int64_t> numbers;
+    bool touches_memory = stmt.clobbers_memory;
+    for (std::size_t i = 0; i < stmt.operands.size(); i++) {
+      const Expr& operand = *stmt.operands[i];
+      std::vector<std::string>& list = operand.is_place ? outputs : inputs;
+      numbers.push_back(static_cast<std::int64_t>(list.size()));
+      list.push_back(constrained(operand, stmt.uses[i]));
+      touches_memory = touches_memory || operand.is_pointer;
+    }
+    const std::string ptx = dialect_.is_opencl() ? std::string(stmt.text) : undeferred(std::string(stmt.text));
+    const std::string text = with_placeholders(replaced(ptx, "%", "%%"), [&](std::size_t i) {
+      return "%" +
+             std::to_string(static_cast<std::size_t>(numbers[i]) + (stmt.operands[i]->is_place ? 0 : outputs.size()));
+    });
+    line({dialect_.is_opencl() ? "__asm__" : "asm", " volatile(", string_literal(text), " :",
+          outputs.empty() ? "" : " ", joined(outputs), " :", inputs.empty() ? "" : " ", joined(inputs),
+          touches_memory ? " : \"memory\"" : "", ");"});
+  }
+
+  Dialect& dialect_;
+  Names& names_;
+  ExpressionPrinter expressions_;
+  std::string& out_;
+  std::string indent_;
+  Action previous_ = Action::block;
+};
+
+}  // namespace kgen::detail

@@ -1,0 +1,58 @@
+// From a Program to source text.
+#pragma once
+
+#include <string>
+
+#include "kgen/dsl/program.hpp"
+#include "kgen/emit/cuda_dialect.hpp"
+#include "kgen/emit/opencl_dialect.hpp"
+#include "kgen/emit/printer.hpp"
+#include "kgen/passes/fold.hpp"
+#include "kgen/passes/promote.hpp"
+#include "kgen/passes/specialise.hpp"
+#include "kgen/passes/unroll.hpp"
+#include "kgen/passes/verify.hpp"
+
+namespace kgen {
+namespace detail {
+
+/// The program's module with its branches on the target settled. New nodes go into `scratch`.
+inline Module specialised(const Program& program, const Target& target, Storage& scratch) {
+  const Storage& storage = storage_of(program);
+  scratch.symbols = storage.symbols;
+  return storage.module.branches_on_target ? Specialise(scratch, sub_groups_of(target)).run(storage.module)
+                                           : storage.module;
+}
+
+inline Source printed(const Module& module, Dialect& dialect, Storage& scratch) {
+  if (dialect.target().style == Style::readable) return Printer(module, dialect).print();
+  const Module expanded = Promote(scratch).run(Fold(scratch).run(Unroll(scratch).run(module)));
+  return Printer(expanded, dialect).print();
+}
+
+template <class SomeDialect>
+Source generate_with(const Program& program, const Target& target) {
+  Storage scratch;
+  const Module module = specialised(program, target, scratch);
+  verify(module, scratch.symbols);
+  SomeDialect dialect(target);
+  return printed(module, dialect, scratch);
+}
+
+}  // namespace detail
+
+/// The text, and all that a host needs to launch it. The program is not changed, so threads may share it.
+inline Source generate(const Program& program, const Target& target = {}) {
+  return target.language == Language::cuda ? detail::generate_with<detail::CudaDialect>(program, target)
+                                           : detail::generate_with<detail::OpenClDialect>(program, target);
+}
+
+inline std::string to_opencl(const Program& program, Style style = Style::readable) {
+  return detail::generate_with<detail::OpenClDialect>(program, {Language::opencl, style}).text;
+}
+
+inline std::string to_cuda(const Program& program, Style style = Style::readable) {
+  return detail::generate_with<detail::CudaDialect>(program, {Language::cuda, style}).text;
+}
+
+}  // namespace kgen

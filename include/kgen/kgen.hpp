@@ -1,0 +1,7 @@
+// The DSL and its printers. Nothing here needs OpenCL.
+#pragma once
+
+#include "kgen/dsl/builtins.hpp"
+#include "kgen/dsl/parameters.hpp"
+#include "kgen/dsl/program.hpp"
+#include "kgen/generate.hpp"
