@@ -1,0 +1,118 @@
+// What kernels are chosen by, and checked against. Plain data: this header needs no OpenCL.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kgen/ir/error.hpp"
+#include "kgen/ir/source.hpp"
+#include "kgen/ir/target.hpp"
+
+namespace kgen {
+
+enum class DeviceType { cpu, gpu, other };
+
+struct DeviceInfo {
+  std::string name;
+  std::string vendor;
+  std::string platform;
+  std::string driver;
+  DeviceType type = DeviceType::other;
+  int compute_units = 1;
+  std::size_t max_work_group_size = 1;
+  std::array<std::size_t, 3> max_work_item_sizes = {1, 1, 1};
+  std::size_t local_bytes = 0;
+  std::uint64_t global_bytes = 0;
+  std::uint64_t max_buffer_bytes = 0;
+  /// The floats in one native vector: 8 with AVX2, 16 with AVX-512, 1 on most GPUs.
+  int float_lanes = 1;
+  /// 1, 2 or 3, from CL_DEVICE_VERSION.
+  int opencl_major = 1;
+  bool has_double = false;
+  bool has_images = false;
+  /// NVIDIA's compute capability as 10 * major + minor, so 90 on Hopper. 0 on other devices.
+  int compute_capability = 0;
+  std::vector<std::string> extensions;
+
+  [[nodiscard]] bool is_gpu() const { return type == DeviceType::gpu; }
+  [[nodiscard]] bool has_extension(std::string_view extension) const {
+    return std::find(extensions.begin(), extensions.end(), extension) != extensions.end();
+  }
+  /// The printing options that suit this device's OpenCL compiler.
+  [[nodiscard]] Target target() const {
+    Target result = Target::for_vendor(vendor, is_gpu());
+    // Other drivers for NVIDIA's cards give the same vendor, and take no PTX.
+    result.sub_groups = compute_capability >= 30 ? SubGroups::warps : SubGroups::none;
+    if (result.sub_groups == SubGroups::none && opencl_major >= 2 && has_extension("cl_khr_subgroups")) {
+      result.sub_groups = has_extension("cl_khr_subgroup_shuffle") ? SubGroups::khr_shuffle : SubGroups::khr;
+      result.opencl_3 = opencl_major >= 3;
+    }
+    return result;
+  }
+};
+
+namespace detail {
+
+/// Set once kgen has seen an OpenCL device in this process, which can then no longer fork workers that use one.
+inline std::atomic<bool> driver_started{false};
+
+inline std::string kernel_text(const EntryPoint& kernel) {
+  const Location where = kernel.where;
+  return (where.line > 0 ? where.file + (":" + std::to_string(where.line)) + ": kernel '" : "kernel '") + kernel.name +
+         "'";
+}
+
+inline void check_work_group(const DeviceInfo& device, const EntryPoint& kernel,
+                             const std::array<std::size_t, 3>& group) {
+  const auto text = [](const std::array<std::size_t, 3>& sizes) {
+    return std::to_string(sizes[0]) + " x " + std::to_string(sizes[1]) + " x " + std::to_string(sizes[2]);
+  };
+  const auto& most = device.max_work_item_sizes;
+  const bool side_too_long = group[0] > most[0] || group[1] > most[1] || group[2] > most[2];
+  if (!side_too_long && group[0] * group[1] * group[2] <= device.max_work_group_size) return;
+  throw ParameterError(kernel_text(kernel) + " has a work-group of " + text(group) + ", but " + device.name +
+                       " allows " + std::to_string(device.max_work_group_size) + " work-items, within " + text(most));
+}
+
+inline void check_local_bytes(const DeviceInfo& device, const EntryPoint& kernel, std::size_t bytes) {
+  if (bytes <= device.local_bytes) return;
+  throw ParameterError(kernel_text(kernel) + " needs " + std::to_string(bytes) + " bytes of local memory, but " +
+                       device.name + " has " + std::to_string(device.local_bytes));
+}
+
+inline void check_limits(const DeviceInfo& device, const Source& source, bool local_bytes_too) {
+  for (const EntryPoint& entry : source.entries) {
+    if (entry.work_group) check_work_group(device, entry, *entry.work_group);
+    if (local_bytes_too) check_local_bytes(device, entry, entry.local_bytes);
+  }
+}
+
+/// Refuses a source that the device lacks a feature for.
+inline void check_features(const DeviceInfo& device, const Source& source) {
+  for (const std::string& extension : source.extensions) {
+    if (extension == "cl_khr_fp64") {
+      if (!device.has_double) throw DeviceError(device.name + " has no double precision (cl_khr_fp64)");
+    } else if (!device.has_extension(extension)) {
+      throw DeviceError(device.name + " lacks the extension " + extension);
+    }
+  }
+  for (const EntryPoint& entry : source.entries) {
+    for (const Argument& argument : entry.arguments) {
+      if (argument.kind != ArgumentKind::image || device.has_images) continue;
+      throw DeviceError(device.name + " has no images, and kernel '" + entry.name + "' takes one");
+    }
+  }
+}
+
+}  // namespace detail
+
+/// Throws ParameterError if a kernel's work-group or local memory is past the device's limits. Modules do this too.
+inline void check_limits(const DeviceInfo& device, const Source& source) { detail::check_limits(device, source, true); }
+
+}  // namespace kgen

@@ -1,0 +1,93 @@
+// One value given to a launch, with enough of its C++ type to check it against the kernel.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <initializer_list>
+#include <type_traits>
+#include <vector>
+
+#include "kgen/ir/type_of.hpp"
+
+namespace kgen {
+
+/// The argument for local memory that is sized at launch.
+struct LocalBytes {
+  std::size_t bytes = 0;
+};
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_host_number = host_kind<T>() != Kind::none;
+
+/// A struct or a vector such as `cl_float4`, passed as its bytes.
+template <class T>
+inline constexpr bool is_host_record = !is_host_number<T> && !std::is_same_v<T, LocalBytes> &&
+                                       std::is_trivially_copyable_v<T> && (std::is_class_v<T> || std::is_union_v<T>);
+
+class HostArgument {
+ public:
+  template <class T, std::enable_if_t<is_host_number<T>, int> = 0>
+  HostArgument(const T& number) : HostArgument(Form::number, number) {
+    kind_ = host_kind<T>();
+    if constexpr (std::is_integral_v<T>) integer_ = static_cast<std::int64_t>(+number);
+  }
+  template <class T, std::enable_if_t<is_host_record<T>, int> = 0>
+  HostArgument(const T& record) : HostArgument(Form::record, record) {}
+  HostArgument(LocalBytes local) : size_(local.bytes), form_(Form::local_memory) {}
+
+  /// Whether it is a raw `cl_mem` that is null.
+  friend bool is_null_handle(const HostArgument& argument) {
+    return argument.form_ == Form::buffer_or_image && argument.small_ == decltype(small_){};
+  }
+
+ protected:
+  enum class Form : std::uint8_t { number, record, buffer, image, buffer_or_image, sampler, local_memory };
+
+  template <class T>
+  HostArgument(Form form, const T& value) : size_(sizeof(T)), form_(form) {  // NOLINT(bugprone-sizeof-expression)
+    if (size_ > small_.size()) large_.resize(size_);
+    std::memcpy(large_.empty() ? small_.data() : large_.data(), &value, size_);
+  }
+
+ private:
+  friend class Signature;
+
+  [[nodiscard]] Form form() const { return form_; }
+  [[nodiscard]] Kind kind() const { return kind_; }
+  /// An integer's value. One of 2^63 or more is negative here, and its kind is `u64`.
+  [[nodiscard]] std::int64_t integer() const { return integer_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] const void* data() const { return large_.empty() ? small_.data() : large_.data(); }
+
+  std::array<unsigned char, 16> small_ = {};  // numbers and handles cost no allocation
+  std::vector<unsigned char> large_;
+  std::int64_t integer_ = 0;
+  std::size_t size_;
+  Form form_;
+  Kind kind_ = Kind::none;
+};
+
+/// A braced list or a vector, for the length of a call.
+template <class T>
+class ListView {
+ public:
+  ListView() = default;
+  ListView(const std::initializer_list<T>& list) : ListView(list.begin(), list.size()) {}
+  ListView(const std::vector<T>& list) : ListView(list.data(), list.size()) {}
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  const T& operator[](std::size_t index) const { return first_[index]; }
+
+ private:
+  ListView(const T* first, std::size_t size) : first_(first), size_(size) {}
+
+  const T* first_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+}  // namespace detail
+}  // namespace kgen

@@ -1,0 +1,200 @@
+// Checks a launch against its entry point. OpenCL and CUDA share it.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "kgen/ir/source.hpp"
+#include "kgen/runtime/device_info.hpp"
+#include "kgen/runtime/grid.hpp"
+#include "kgen/runtime/host_argument.hpp"
+
+namespace kgen::detail {
+
+struct LaunchGeometry {
+  unsigned dimensions = 0;
+  std::array<std::size_t, 3> global = {1, 1, 1};
+  std::array<std::size_t, 3> group = {0, 0, 0};  // zeros leave the choice to the runtime
+
+  [[nodiscard]] bool has_group() const { return group[0] != 0; }
+  [[nodiscard]] bool is_empty() const { return global[0] == 0 || global[1] == 0 || global[2] == 0; }
+};
+
+/// The position of a kernel in its source. An empty name stands for the only kernel.
+inline std::size_t find_entry(const std::vector<EntryPoint>& entries, std::string_view name) {
+  if (name.empty() && entries.size() == 1) return 0;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (entries[i].name == name) return i;
+  }
+  std::string known;
+  for (const EntryPoint& entry : entries) known += (known.empty() ? "" : ", ") + entry.name;
+  const std::string cause =
+      name.empty() ? "name the kernel to launch" : "no kernel is named '" + std::string(name) + "'";
+  throw ArgumentError(cause + "; the source has " + (known.empty() ? "none" : known));
+}
+
+class Signature {
+ public:
+  explicit Signature(EntryPoint entry) : entry_(std::move(entry)) {
+    for (const Argument& argument : entry_.arguments) kinds_.push_back(number_kind(argument));
+  }
+
+  [[nodiscard]] const EntryPoint& entry() const { return entry_; }
+
+  /// Throws unless every argument suits the kernel, and the local memory that they ask for fits the device.
+  template <class List>
+  void check(const List& given, const DeviceInfo& device) const {
+    if (given.size() != kinds_.size()) refuse_count(given.size());
+    std::size_t local_bytes = entry_.local_bytes;
+    for (std::size_t i = 0; i < kinds_.size(); ++i) {
+      if (!accepts(i, given[i])) refuse_argument(i, given[i]);
+      if (given[i].form() != Form::local_memory) continue;
+      if (__builtin_add_overflow(local_bytes, given[i].size(), &local_bytes)) local_bytes = SIZE_MAX;
+    }
+    if (local_bytes > entry_.local_bytes) check_local_bytes(device, entry_, local_bytes);
+  }
+
+  /// The bytes to pass for a checked argument. An integer is put in `scratch`, at the width the kernel wants.
+  std::pair<const void*, std::size_t> bytes_of(std::size_t index, const HostArgument& given,
+                                               std::int64_t& scratch) const {
+    if (given.form() == Form::local_memory) return {nullptr, given.size()};
+    if (!is_integer(kinds_[index])) return {given.data(), given.size()};
+    const std::size_t width = entry_.arguments[index].bytes;
+    const auto put = [&](auto narrow) { std::memcpy(&scratch, &narrow, sizeof narrow); };
+    switch (width) {
+      case 1: put(static_cast<std::uint8_t>(given.integer())); break;
+      case 2: put(static_cast<std::uint16_t>(given.integer())); break;
+      case 4: put(static_cast<std::uint32_t>(given.integer())); break;
+      default: put(given.integer());
+    }
+    return {&scratch, width};
+  }
+
+  template <class List>
+  [[nodiscard]] LaunchGeometry geometry(const Grid& grid, const List& given, const DeviceInfo& device) const {
+    LaunchGeometry result{grid.dimensions_, grid.global_, grid.group_};
+    if (result.dimensions == 0) {
+      if (entry_.global_size.empty()) refuse("has no formula for its global size: pass a kgen::Grid");
+      std::vector<NamedSize> sizes = grid.sizes_;
+      sizes.reserve(sizes.size() + kinds_.size());
+      for (std::size_t i = 0; i < kinds_.size(); ++i) {
+        if (is_integer(kinds_[i])) sizes.push_back({entry_.arguments[i].name, given[i].integer()});
+      }
+      for (const SizeFormula& formula : entry_.global_size)
+        result.global.at(result.dimensions++) = formula.evaluate(sizes);
+    }
+    settle_group(result, device);
+    return result;
+  }
+
+ private:
+  using Form = HostArgument::Form;
+
+  static constexpr bool is_integer(Kind kind) { return Kind::i8 <= kind && kind <= Kind::u64; }
+
+  /// `Kind::none` for whatever is not one number.
+  static Kind number_kind(const Argument& argument) {
+    if (argument.kind != ArgumentKind::scalar) return Kind::none;
+    for (auto kind = Kind::i8; kind <= Kind::complex_f64; kind = static_cast<Kind>(static_cast<int>(kind) + 1)) {
+      if (argument.type == facts_of(kind).name) return kind;
+    }
+    return Kind::none;
+  }
+
+  static bool fits(const HostArgument& given, Kind wanted) {
+    const std::int64_t value = given.integer();
+    if (value < 0 && given.kind() == Kind::u64) return wanted == Kind::u64;
+    if (value < 0 && type_from(wanted).is_unsigned()) return false;
+    const int bits = facts_of(wanted).exact_bits;
+    return bits >= 63 || (value < 0 ? ~value : value) >> bits == 0;
+  }
+
+  [[nodiscard]] bool accepts(std::size_t index, const HostArgument& given) const {
+    const Argument& wanted = entry_.arguments[index];
+    const Form form = given.form();
+    switch (wanted.kind) {
+      case ArgumentKind::global_buffer:
+      case ArgumentKind::constant_buffer: return form == Form::buffer || form == Form::buffer_or_image;
+      case ArgumentKind::image: return form == Form::image || form == Form::buffer_or_image;
+      case ArgumentKind::sampler: return form == Form::sampler;
+      case ArgumentKind::local_memory: return form == Form::local_memory && given.size() > 0;
+      case ArgumentKind::scalar: break;
+    }
+    const Kind kind = kinds_[index];
+    if (form == Form::record) {
+      return given.size() == wanted.bytes && (kind == Kind::none || type_from(kind).is_complex());
+    }
+    if (form != Form::number) return false;
+    return given.kind() == kind || (is_integer(kind) && is_integer(given.kind()) && fits(given, kind));
+  }
+
+  void settle_group(LaunchGeometry& geometry, const DeviceInfo& device) const {
+    if (entry_.work_group) {
+      if (geometry.has_group() && geometry.group != *entry_.work_group) refuse("fixes another work-group size");
+      geometry.group = *entry_.work_group;
+    } else if (geometry.has_group()) {
+      check_work_group(device, entry_, geometry.group);
+    } else {
+      return;
+    }
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      if (geometry.global[axis] % geometry.group[axis] == 0) continue;
+      refuse("has a global size of " + std::to_string(geometry.global[axis]) + " in dimension " + std::to_string(axis) +
+             ", which is not a multiple of its work-group's " + std::to_string(geometry.group[axis]));
+    }
+  }
+
+  [[noreturn]] void refuse(const std::string& cause) const {
+    throw ArgumentError("kernel '" + entry_.name + "' " + cause);
+  }
+
+  [[noreturn]] void refuse_count(std::size_t given) const {
+    std::string names;
+    for (const Argument& argument : entry_.arguments) names += (names.empty() ? "" : ", ") + argument.name;
+    refuse("takes " + std::to_string(kinds_.size()) + " arguments (" + names + "), not " + std::to_string(given));
+  }
+
+  [[noreturn]] void refuse_argument(std::size_t index, const HostArgument& given) const {
+    refuse("wants " + wanted_text(index) + " for argument " + std::to_string(index) + " '" +
+           entry_.arguments[index].name + "', not " + given_text(given));
+  }
+
+  [[nodiscard]] std::string wanted_text(std::size_t index) const {
+    const Argument& wanted = entry_.arguments[index];
+    switch (wanted.kind) {
+      case ArgumentKind::scalar:
+        return wanted.type + (kinds_[index] == Kind::none ? " (" + std::to_string(wanted.bytes) + " bytes)" : "");
+      case ArgumentKind::local_memory: return "kgen::LocalBytes above 0";
+      case ArgumentKind::image: return "an image";
+      case ArgumentKind::sampler: return "a sampler";
+      default: return "a buffer of " + wanted.type;
+    }
+  }
+
+  static std::string given_text(const HostArgument& given) {
+    switch (given.form()) {
+      case Form::number: break;
+      case Form::record: return "a struct or vector of " + std::to_string(given.size()) + " bytes";
+      case Form::local_memory: return std::to_string(given.size()) + " bytes of local memory";
+      case Form::image: return "an image";
+      case Form::sampler: return "a sampler";
+      default: return "a buffer";
+    }
+    std::string type = facts_of(given.kind()).name;
+    if (!is_integer(given.kind())) return type;
+    if (given.kind() == Kind::u64) return type + " " + std::to_string(static_cast<std::uint64_t>(given.integer()));
+    return type + " " + std::to_string(given.integer());
+  }
+
+  EntryPoint entry_;
+  std::vector<Kind> kinds_;
+};
+
+}  // namespace kgen::detail
