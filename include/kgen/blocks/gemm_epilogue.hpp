@@ -1,0 +1,119 @@
+// How a GEMM kernel finishes: scale by alpha, add beta * C, pass through the user's own code, and store.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kgen/kgen.hpp"
+
+namespace kgen {
+
+/// One element of a product, on its way to C.
+struct GemmElement {
+  /// alpha * sum + beta * C, in the precision that the kernel computes in.
+  Value value;
+  Value row;
+  Value column;
+  /// Which matrix of a batch.
+  Value batch_index;
+};
+
+/// The user's code at the end of a GEMM. `body` returns what to store. Arguments that it declares on the builder
+/// become the kernel's last arguments:
+///
+///   kgen::Epilogue{[](kgen::Builder& k, const kgen::GemmElement& c) { return c.value + k.input("bias", f32)[c.row]; }}
+struct Epilogue {
+  std::function<Value(Builder&, const GemmElement&)> body = {};
+  /// The type of C's elements, where it is not that of A and B.
+  std::optional<Type> result = {};
+};
+
+namespace detail {
+
+/// The arguments of a matrix in a strided batch. Element (i, j) is at `offset + item * stride + j * ld + i`.
+struct MatrixArgument {
+  MatrixArgument(Builder& k, const std::string& name, Type type, Type index, Access access, Aliasing aliasing)
+      : buffer(k.pointer(name, type, Space::global, access, aliasing)),
+        offset(k.scalar(name + "_offset", index)),
+        ld(k.scalar(name + "_ld", index)),
+        stride(k.scalar(name + "_stride", index)) {}
+
+  Pointer buffer;
+  Value offset;
+  Value ld;
+  Value stride;
+};
+
+/// Declares a kernel's last arguments: alpha, beta, c, c_offset, c_ld, c_stride, and then the epilogue's.
+class GemmResult {
+ public:
+  GemmResult(Program& program, Builder& k, Type real, Type index, const Epilogue& epilogue)
+      : alpha(k.scalar("alpha", real)),
+        beta(k.scalar("beta", real)),
+        c(k, "c", epilogue.result.value_or(real), index, Access::read_write, Aliasing::possible),
+        k_(k) {
+    if (!epilogue.body) return;
+    const Function* helper = nullptr;
+    finish_ = program.function("epilogue", c.buffer.type(), [&](Builder& f) {
+      const GemmElement element{f.scalar("c_value", real), f.scalar("c_row", index), f.scalar("c_column", index),
+                                f.scalar("c_item", index)};
+      f.return_(epilogue.body(f, element));
+      helper = &recorder_of(f).function();
+    });
+    has_effects_ = helper->has_effects;
+    constexpr std::size_t element_parts = 4;
+    for (std::size_t i = element_parts; i < helper->arguments.size(); i++)
+      extras_.push_back(passed_on(*helper->arguments[i]));
+  }
+
+  /// What to store for `sums`, whose lanes run down a column from (row, column). `old` reads the same part of C, and
+  /// is used only where beta is not zero.
+  [[nodiscard]] Value finished(const Value& item, const Value& row, const Value& column, const Value& sums,
+                               Callback<Value()> old) const {
+    const Var value = k_.var("value", alpha * sums);
+    k_.if_(beta != 0, [&] { value = multiply_add(beta, convert(old(), sums.type()), value); });
+    if (!finish_) return value;
+    return make_vector(sums.type().lanes(), [&](int lane) {
+      std::vector<Operand> arguments{value.lane(lane), row + lane, column, item};
+      for (const Operand& extra : extras_) arguments.push_back(extra);
+      return k_.call("result", *finish_, arguments);
+    });
+  }
+
+  /// Every lane must lie inside C. `aligned` says that their address is a multiple of their size.
+  void store(const Value& item, const Value& row, const Value& column, const Value& sums, bool aligned) const {
+    const Pointer first = k_.let("first", c.buffer + (c.offset + item * c.stride + column * c.ld + row));
+    const int lanes = sums.type().lanes();
+    const auto place = [&] { return aligned ? first[0].aligned_vector(lanes) : first[0].vector(lanes); };
+    const Value result = finished(item, row, column, sums, [&] { return Value(place()); });
+    place() = result;
+  }
+
+  /// If not, `finished` may run twice for an element.
+  [[nodiscard]] bool has_effects() const { return has_effects_; }
+
+  const Value alpha;
+  const Value beta;
+  const MatrixArgument c;
+
+ private:
+  /// The kernel's argument for one of the epilogue's. Its prefix keeps it apart from the kernel's own.
+  [[nodiscard]] Operand passed_on(const Symbol& argument) const {
+    const std::string text = "epilogue_" + argument.name;
+    const Name name(text, argument.where);
+    if (!argument.is_pointer) return k_.scalar(name, argument.type);
+    return k_.pointer(name, argument.type, argument.memory.space,
+                      argument.memory.writable ? Access::read_write : Access::read_only,
+                      argument.no_alias ? Aliasing::none : Aliasing::possible);
+  }
+
+  Builder& k_;
+  std::optional<Helper> finish_;
+  std::vector<Operand> extras_;
+  bool has_effects_ = false;
+};
+
+}  // namespace detail
+}  // namespace kgen
