@@ -1,0 +1,208 @@
+// GEMM on tensor cores, for any size, transposition and strided batch. A and B must be aligned to 16 bytes.
+//
+// The groups stay resident and take tiles of C in turn, in bands, so that those running together share their factors
+// in the cache. An accumulator's neighbours lie along a row and C's along a column, so it holds the tile's transpose:
+//
+//      A ──► right tiles ─┐                          ┌─► alpha, beta, epilogue ─► C
+//                         ├─► sums (BN x BM) ────────┤
+//      B ──► left tiles  ─┘                          └─► or a part, if k is split
+#pragma once
+
+#include "kgen/blocks/gemm_epilogue.hpp"
+#include "kgen/tensor.hpp"
+
+namespace kgen::detail::families {
+
+struct GemmTensorParameters {
+  KGEN_PARAMETERS(
+      (Instructions, instructions, "INSTRUCTIONS", Instructions::portable,
+       tuned(Instructions::portable, Instructions::mma, Instructions::wgmma), "What the fragments and copies lower to"),
+      (int, bm, "BM", 64, tuned(32, 64, 96, 128, 160, 192, 224, 256), "Rows of a tile of C"),
+      (int, bn, "BN", 64, tuned(64, 128, 256).only(), "Columns of a tile of C"),
+      (int, warps, "WARPS", 4, tuned(4, 8).only(), "Warps that multiply"),
+      (int, stages, "STAGES", 2, tuned(2, 3, 4, 5, 6, 8), "Tiles of each factor in local memory"),
+      (int, band, "BAND", 8, tuned(4, 8, 16), "Tiles across a band"),
+      (int, splits, "SPLITS", 1, tuned(1, 2, 4, 8, 16, 32, 64), "Parts that k is cut into; at most its steps"),
+      (bool, transpose_a, "TRANSPOSE_A", true, problem(), "A is stored as k x m"),
+      (bool, transpose_b, "TRANSPOSE_B", false, problem(), "B is stored as n x k"),
+      (bool, aligned, "ALIGNED", false, problem(), "8 (2, if C is wider than 16 bits) divides m, and aligns C"),
+      (bool, two_parts, "TWO_PARTS", false, problem(), "Floats come in high and low parts, as tf32-pack writes them"))
+
+  static void constrain(const Terms& p, Rules& rules) {
+    rules.multiple_of(p.bm, 16);
+    rules.require(p.bm <= 256);
+    rules.require(p.stages >= 2);
+    rules.require(p.stages <= 16);
+    rules.multiple_of(p.bn, 16 * p.warps);
+    rules.require(p.bm * p.bn <= 128 * 32 * p.warps, "so that the sums fit in registers");
+    rules.require((p.bm + p.bn) * p.stages <= 1792, "so that the tiles fit in 224 KiB");
+  }
+
+  [[nodiscard]] TileProduct product(Type real) const { return {instructions, real, bn, bm, warps}; }
+
+  /// At most this much local memory holds one step's tiles. A tile that is contiguous along m has whole boxes of 64.
+  [[nodiscard]] int stage_bytes() const { return (bn + (transpose_a ? bm : (bm + 63) / 64 * 64)) * 128; }
+
+  /// What the stages may take on Hopper, beside a TileWriter's strips, and the barriers and tensor maps.
+  [[nodiscard]] int room_for_stages(Type result) const { return 225 * 1024 - (result.bytes() <= 2 ? warps * 4096 : 0); }
+};
+
+class GemmTensorKernel {
+ public:
+  GemmTensorKernel(Program& program, Type real, const GemmTensorParameters& parameters, const Epilogue& epilogue)
+      : p(parameters),
+        c(p.define(program)),
+        product(p.product(real)),
+        k(program.kernel("GemmTensor", WorkGroup{Pipeline::work_items(product)})),
+        result(program, k, real, i64, epilogue) {}
+
+  void describe() const {
+    k.describe(
+        "C = alpha * op(A) * op(B) + beta * C, for the m x n elements from (first_row, first_column) on.\n"
+        "Each group needs 256 bytes of `workspace`, aligned to 128.\n"
+        "Part s of matrix `item` goes to matrix item * SPLITS + s of C.");
+    k.global_size({k.launch_size("groups") * Pipeline::work_items(product)});
+    Pipeline pipeline(k, product, p.stages, factor(b, !p.transpose_b, n), factor(a, p.transpose_a, m),
+                      workspace + workspace_offset);
+    pipeline.run(
+        tiles_down * tiles_across * c.splits * batch, [&](Value number) { return locate(number); },
+        [&](const TileJob& job) {
+          const Accumulator sums(k, "sums", product);
+          p.two_parts ? multiply_parts(pipeline, sums) : multiply(pipeline, sums);
+          store(job, sums);
+        });
+  }
+
+ private:
+  /// A tile's corner in C, and how much of C lies from there on.
+  struct Place {
+    Value item;
+    Value top;
+    Value left;
+    Value rows;
+    Value columns;
+  };
+
+  [[nodiscard]] GlobalFactor factor(const MatrixArgument& matrix, bool along_depth, const Value& extent) const {
+    const Contiguous contiguous = along_depth ? Contiguous::depth : Contiguous::extent;
+    return {matrix.buffer + matrix.offset, contiguous, extent, depth, matrix.ld, batch, matrix.stride};
+  }
+
+  [[nodiscard]] Value first_step_of(const Value& split) const { return split * steps / c.splits; }
+
+  [[nodiscard]] TileJob locate(const Value& number) const {
+    const Value part = k.let("part", number / (tiles_down * tiles_across));
+    const Value tile = k.let("tile", number - part * (tiles_down * tiles_across));
+    const Value band_start = k.let("band_start", tile / (c.band * tiles_down) * c.band);
+    const Value band_width = k.let("band_width", min(c.band, tiles_across - band_start));
+    const Value in_band = k.let("in_band", tile - band_start * tiles_down);
+    const Value column = k.let("tile_column", (band_start + in_band % band_width) * c.bn);
+    const Value row = k.let("tile_row", in_band / band_width * c.bm);
+    if (p.splits == 1) return {column, row, steps, 0, part};
+    const Value first = k.let("first_step", first_step_of(part % c.splits));
+    return {column, row, k.let("own_steps", first_step_of(part % c.splits + 1) - first), first, part / c.splits};
+  }
+
+  void multiply(Pipeline& pipeline, const Accumulator& sums) const {
+    pipeline.for_each_stage([&](const FactorTile& left, const FactorTile& right) {
+      k.unroll("_slice", product.slices(), [&](Value slice) {
+        const Fragment from_b = left.load("from_b", slice);
+        sums.multiply_add(from_b, right.load("from_a", slice));
+      });
+    });
+  }
+
+  /// The first two slices hold high parts and the last two low parts; low times low is too small to matter. Tensor
+  /// cores round towards zero, which would bias a long sum, so each stage's sum joins the others outside them.
+  void multiply_parts(Pipeline& pipeline, const Accumulator& sums) const {
+    const Accumulator latest(k, "latest", product);
+    pipeline.for_each_stage([&](const FactorTile& left, const FactorTile& right) {
+      for (int slice = 0; slice < 2; ++slice) {
+        const Fragment b_high = left.load("b_high", slice);
+        const Fragment b_low = left.load("b_low", slice + 2);
+        const Fragment a_high = right.load("a_high", slice);
+        const Fragment a_low = right.load("a_low", slice + 2);
+        slice == 0 ? latest.multiply(b_low, a_high) : latest.multiply_add(b_low, a_high);
+        latest.multiply_add(b_high, a_low);
+        latest.multiply_add(b_high, a_high);
+      }
+      sums.add(latest);
+    });
+  }
+
+  void store(const TileJob& job, const Accumulator& sums) const {
+    // The inverse of first_step_of.
+    const Value split = ceil_div(k.literal(i32, job.first_step) * c.splits, steps);
+    const Value item = k.let(
+        "item", convert(p.splits == 1 ? k.literal(i32, job.batch_index) : job.batch_index * c.splits + split, i64));
+    const Value top = k.let("top", convert(first_row + job.column, i64));
+    const Value left = k.let("left", convert(first_column + job.row, i64));
+    const Place place{item, top, left, k.let("rows", m - job.column), k.let("columns", n - job.row)};
+    p.aligned && !result.has_effects() ? store_vectors(place, sums) : store_elements(place, sums);
+  }
+
+  void store_elements(const Place& at, const Accumulator& sums) const {
+    sums.store([&](Value j, Value i, Value pair) {
+      for (int lane = 0; lane < 2; ++lane) {
+        k.if_(i + lane < at.rows && j < at.columns,
+              [&] { result.store(at.item, at.top + (i + lane), at.left + j, pair.lane(lane), true); });
+      }
+    });
+  }
+
+  void store_vectors(const Place& at, const Accumulator& sums) const {
+    const MatrixArgument& matrix = result.c;
+    const Value offset = matrix.offset + at.item * matrix.stride + at.left * matrix.ld + at.top;
+    const Pointer corner = k.let("corner", matrix.buffer + offset);
+    const TileWriter writer(k, product, corner.type());
+    const auto write = [&](const Value& rows, const Value& columns) {
+      writer.write(sums, {corner, matrix.ld, columns, rows}, [&](Value j, Value i, Value run) {
+        const auto old = [&] { return Value(corner[j * matrix.ld + i].aligned_vector(run.type().lanes())); };
+        return result.finished(at.item, at.top + i, at.left + j, run, old);
+      });
+    };
+    const auto up_to_the_edge = [&] { write(at.rows, at.columns); };
+    if (p.instructions == Instructions::portable) return up_to_the_edge();
+    k.comment(
+        "Each arm knows whether beta is zero, so no branch comes between its loads, and their latencies overlap.");
+    k.if_(result.beta != 0, up_to_the_edge).else_if(at.rows < c.bm || at.columns < c.bn, up_to_the_edge).else_([&] {
+      write(c.bm, c.bn);
+    });
+  }
+
+  const GemmTensorParameters& p;
+  const GemmTensorParameters::Constants c;
+  const TileProduct product;
+  Builder& k;
+
+  // The kernel's arguments, in order.
+  const Value m = k.scalar("m", i32);
+  const Value n = k.scalar("n", i32);
+  const Value depth = k.scalar("k", i32);
+  const Value batch = k.scalar("batch", i32);
+  const MatrixArgument a{k, "a", product.type, i64, Access::read_only, Aliasing::possible};
+  const MatrixArgument b{k, "b", product.type, i64, Access::read_only, Aliasing::possible};
+  const Pointer workspace = k.output("workspace", u8);
+  const Value workspace_offset = k.scalar("workspace_offset", i64);
+  const Value first_row = k.scalar("first_row", i32);
+  const Value first_column = k.scalar("first_column", i32);
+  const GemmResult result;
+
+  const Value tiles_down = k.let("tiles_down", ceil_div(m, c.bm));
+  const Value tiles_across = k.let("tiles_across", ceil_div(n, c.bn));
+  const Value steps = k.let("steps", ceil_div(depth, product.depth()));
+};
+
+inline Program gemm_tensor_with(Type real, const GemmTensorParameters& p, const Epilogue& epilogue) {
+  if (real == f32 && (!p.transpose_a || p.transpose_b)) {
+    throw ParameterError("in float, gemm-tensor needs TRANSPOSE_A=1 and TRANSPOSE_B=0: tf32-pack writes that layout");
+  }
+  if (real != f32 && p.two_parts) throw ParameterError("TWO_PARTS=1 is for float, not " + real.name());
+  Program program;
+  GemmTensorKernel(program, real, p, epilogue).describe();
+  return program;
+}
+
+inline Program gemm_tensor(Type real, const GemmTensorParameters& p) { return gemm_tensor_with(real, p, {}); }
+
+}  // namespace kgen::detail::families

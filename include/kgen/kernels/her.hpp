@@ -1,0 +1,72 @@
+// Rank-1 and rank-2 updates of one triangle of a Hermitian matrix; on real types, of a symmetric one.
+// outer_product.hpp shows how the work is divided.
+//
+//   her    A += alpha * x * x^H
+//   her2   A += alpha * x * y^H + conj(alpha) * y * x^H
+//
+// A row-major matrix is the column-major one's conjugate, so every factor is conjugated for it.
+#pragma once
+
+#include <vector>
+
+#include "kgen/kernels/outer_product.hpp"
+#include "kgen/kgen.hpp"
+
+namespace kgen::kernels {
+
+struct HerParameters {
+  KGEN_PARAMETERS((int, wgs1, "WGS1", 64, tuned(4, 8, 16, 32, 64, 128, 256, 512),
+                   "Work-items along A's contiguous dimension"),
+                  (int, wgs2, "WGS2", 4, tuned(1, 2, 4, 8, 16, 32), "Work-items across it"),
+                  (int, wpt, "WPT", 2, tuned(1, 2, 4), "Each work-item updates WPT x WPT elements"),
+                  (bool, packed, "PACKED", false, problem(), "A holds the triangle alone, and a_ld is n"))
+};
+
+}  // namespace kgen::kernels
+
+namespace kgen::detail::outer_product {
+
+inline Program hermitian_update(Type real, const kernels::HerParameters& p, int rank) {
+  Program program;
+  program.comment(rank == 1 ? "A += alpha * x * x^H" : "A += alpha * x * y^H + conj(alpha) * y * x^H");
+  program.comment("on the elements (i, j) with i <= j if is_upper, or else with i >= j.");
+  const auto c = p.define(program);
+  const Helper load = define_load(program, real);
+  const Helper update = define_update(program, real, rank, p.packed ? Stored::packed_triangle : Stored::triangle);
+
+  auto& k = program.kernel(rank == 1 ? "Xher" : "Xher2", WorkGroup{c.wgs1, c.wgs2});
+  const auto n = k.scalar("n", i32);
+  const auto alpha = k.scalar("alpha", real);
+  const auto x = vector_argument(k, "x", real);
+  const auto y = rank == 1 ? x : vector_argument(k, "y", real);
+  const auto a = matrix_argument(k, real);
+  const auto is_upper = k.scalar("is_upper", i32);
+  const auto is_rowmajor = k.scalar("is_rowmajor", i32);
+  const Walk walk{k, load, update, n, n, c.wpt};
+  walk.declare_launch();
+
+  // Term r is along(r) * across(r): x * conj(y), then y * conj(x).
+  const auto along = k.registers("along", real, {rank, c.wpt});
+  const auto across = k.registers("across", real, {rank, c.wpt});
+  k.unroll("_w", c.wpt, [&](Value w) {
+    for (int r = 0; r < rank; r++) {
+      along(r, w) = walk.element(r == 0 ? x : y, 0, w, is_rowmajor != 0);
+      across(r, w) = walk.element(r == 0 ? y : x, 1, w, is_rowmajor == 0);
+    }
+  });
+  const auto factor = real.is_complex() ? k.let("factor", select(is_rowmajor, conj(alpha), alpha)) : alpha;
+  walk.update_all(a, [&](Value w1, Value w2) {
+    if (rank == 1) return std::vector<Operand>{factor, along(0, w1), across(0, w2), is_upper};
+    return std::vector<Operand>{factor, along(0, w1), across(0, w2), along(1, w1), across(1, w2), is_upper};
+  });
+  return program;
+}
+
+}  // namespace kgen::detail::outer_product
+
+namespace kgen::kernels {
+
+inline Program her(Type real, const HerParameters& p) { return detail::outer_product::hermitian_update(real, p, 1); }
+inline Program her2(Type real, const HerParameters& p) { return detail::outer_product::hermitian_update(real, p, 2); }
+
+}  // namespace kgen::kernels

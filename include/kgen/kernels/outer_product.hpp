@@ -1,0 +1,129 @@
+// What ger, her and her2 share: two helper functions, and the walk over the matrix.
+//
+// A work-item keeps WPT values of the vector that runs along the contiguous dimension and WPT of the one that runs
+// across it, and updates the WPT x WPT elements where they meet, one global size apart:
+//
+//              along[0]    along[1]
+//   across[0]     # . . . . . # . . .
+//                 . . . . . . . . . .
+//   across[1]     # . . . . . # . . .
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kgen/kgen.hpp"
+
+namespace kgen::detail::outer_product {
+
+/// The three arguments that describe a vector or a matrix.
+struct Strided {
+  Pointer data;
+  Value offset;
+  Value step;
+};
+
+inline Strided vector_argument(Builder& k, const std::string& name, Type type) {
+  return {k.input(name, type, Aliasing::none), k.scalar(name + "_offset", i32), k.scalar(name + "_inc", i32)};
+}
+
+inline Strided matrix_argument(Builder& k, Type type) {
+  return {k.output("a", type, Aliasing::none), k.scalar("a_offset", i32), k.scalar("a_ld", i32)};
+}
+
+enum class Stored { general, triangle, packed_triangle };
+
+/// Only for complex types does it take the last argument, `conjugate`.
+inline Helper define_load(Program& program, Type type) {
+  return program.function("load_element", type, [&](Builder& f) {
+    f.describe("One element of a strided vector, or zero past its end.");
+    const Strided v{f.input("v", type), f.scalar("offset", i32), f.scalar("inc", i32)};
+    const auto size = f.scalar("size", i32);
+    const auto i = f.scalar("i", i32);
+    const auto conjugate = type.is_complex() ? f.scalar("conjugate", boolean) : f.literal(boolean, false);
+    f.if_(i < size, [&] {
+      const Value stored = v.data[v.offset + i * v.step];
+      if (!type.is_complex()) return f.return_(stored);
+      // PoCL takes up to 1.4 times as long if this is a choice between the element and its conjugate.
+      const auto one = f.literal(type.real(), 1);
+      const auto signs = f.let("signs", make_vector({one, select(conjugate, -one, one)}));
+      f.return_(bit_cast(bit_cast(stored, signs.type()) * signs, type));
+    });
+    f.return_(0);
+  });
+}
+
+/// Takes a pair of factors for each rank, then `is_upper` for a triangle.
+inline Helper define_update(Program& program, Type type, int rank, Stored storage) {
+  return program.function("update_element", [&](Builder& f) {
+    f.describe("Adds the outer product's term to element (i, j), if there is one.");
+    const Strided a{f.output("a", type), f.scalar("offset", i32), f.scalar("ld", i32)};
+    const auto max1 = f.scalar("max1", i32);
+    const auto max2 = f.scalar("max2", i32);
+    const auto i = f.scalar("i", i32);
+    const auto j = f.scalar("j", i32);
+    const auto product = [&](const Value& factor, const char* left, const char* right) {
+      const auto scaled = factor * f.scalar(left, type);
+      return scaled * f.scalar(right, type);
+    };
+    const auto alpha = f.scalar("alpha", type);
+    std::vector<Value> terms{product(alpha, "u", "v")};
+    if (rank == 2) terms.push_back(product(conj(alpha), "u2", "v2"));
+    if (storage == Stored::general) {
+      f.if_(i < max1 && j < max2, [&] { a.data[a.offset + j * a.step + i] += terms[0]; });
+      return;
+    }
+    const auto is_upper = f.scalar("is_upper", i32);
+    // Outside the branch, the start of a packed column is computed once for all of its elements. Past the matrix's edge
+    // it could overflow.
+    const auto column = storage == Stored::triangle ? j : f.let("column", min(j, max2 - 1));
+    const auto start = storage == Stored::triangle
+                           ? j * a.step
+                           : f.let("start", (column * select(is_upper, column + 1, 2 * a.step - column - 1)) >> 1);
+    f.if_(i < max1 && j < max2 && select(is_upper, j - i, i - j) >= 0, [&] {
+      const auto index = f.let("index", a.offset + start + i);
+      // Added in turn, each term is one fused multiply-add.
+      const auto add = [&](const Value& so_far, int term) { return so_far + terms[term]; };
+      const auto sum = f.let("sum", fold(rank, a.data[index], add));
+      a.data[index] = select(type.is_complex() && i == j, real_part(sum), sum);
+    });
+  });
+}
+
+/// One kernel's walk over a matrix of max1 x max2 elements.
+struct Walk {
+  Builder& k;
+  Helper load;
+  Helper update;
+  Value max1;
+  Value max2;
+  Value wpt;
+
+  void declare_launch() const {
+    const std::vector<Value> group = k.work_group();
+    k.global_size({round_up(ceil_div(max1, wpt), group[0]), round_up(ceil_div(max2, wpt), group[1])});
+  }
+
+  [[nodiscard]] Value index(int dimension, const Value& w) const {
+    return k.global_id(dimension) + w * k.global_count(dimension);
+  }
+
+  /// This work-item's w-th value of a vector that runs in this dimension.
+  [[nodiscard]] Value element(const Strided& v, int dimension, const Value& w, const Operand& conjugate) const {
+    std::vector<Operand> arguments{v.data, v.offset, v.step, dimension == 0 ? max1 : max2, index(dimension, w)};
+    if (v.data.type().is_complex()) arguments.push_back(conjugate);
+    return load(arguments);
+  }
+
+  /// `factors(w1, w2)` gives the update's arguments from alpha on.
+  template <class Factors>
+  void update_all(const Strided& a, const Factors& factors) const {
+    k.unroll({"_w1", wpt}, {"_w2", wpt}, [&](Value w1, Value w2) {
+      std::vector<Operand> arguments{a.data, a.offset, a.step, max1, max2, index(0, w1), index(1, w2)};
+      for (const Operand& factor : factors(w1, w2)) arguments.push_back(factor);
+      k.call(update, arguments);
+    });
+  }
+};
+
+}  // namespace kgen::detail::outer_product

@@ -1,0 +1,164 @@
+// Settings, precisions and shapes as people type them, on a command line or in a file.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include "kgen/dsl/parameter_space.hpp"
+#include "kgen/ir/type.hpp"
+#include "kgen/kernels/tuning.hpp"
+
+namespace kgen::detail {
+
+/// A no-break space, which comes with text pasted from a web page, counts as a space.
+inline std::vector<std::string> words_of(const std::string& typed, const char* separators = " \t\r\n") {
+  const std::string text = replaced(typed, "\xC2\xA0", " ");
+  std::vector<std::string> words;
+  for (std::size_t start = text.find_first_not_of(separators); start != std::string::npos;) {
+    const std::size_t end = text.find_first_of(separators, start);
+    words.push_back(text.substr(start, end - start));
+    start = text.find_first_not_of(separators, end);
+  }
+  return words;
+}
+
+/// `shown` is how a message refers to the text: `MWG=4x`.
+template <class Integer>
+Integer parse_integer(const std::string& text, const std::string& shown) {
+  const char* const end = text.data() + text.size();
+  const bool has_plus = text.size() > 1 && text[0] == '+' && text[1] != '-';
+  Integer value = 0;
+  const auto [stop, error] = std::from_chars(text.data() + (has_plus ? 1 : 0), end, value);
+  if (stop != end || error == std::errc::invalid_argument) throw ParameterError(shown + " is not a whole number");
+  if (error != std::errc()) throw ParameterError(shown + (text[0] == '-' ? " is too small" : " is too large"));
+  return value;
+}
+
+struct Assignment {
+  std::string name;
+  std::optional<std::string> value;
+};
+
+/// Reads `A=1 B=2`, `A = 1, B = 2` and `-DA=1 -D B=2` alike.
+inline std::vector<Assignment> parse_assignments(const std::string& text) {
+  const std::vector<std::string> words = words_of(replaced(text, "=", " = "), " \t\r\n,;");
+  const auto is_equals = [&](std::size_t i) { return i < words.size() && words[i] == "="; };
+  std::vector<Assignment> assignments;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (words[i] == "-D") continue;
+    if (is_equals(i)) throw ParameterError("'=' has no parameter's name before it");
+    Assignment assignment{words[i].substr(words[i].rfind("-D", 0) == 0 ? 2 : 0), std::nullopt};
+    if (is_equals(i + 1)) {
+      i += 2;
+      if (i == words.size() || is_equals(i) || is_equals(i + 1))
+        throw ParameterError(assignment.name + "= has no value");
+      assignment.value = words[i];
+    }
+    assignments.push_back(assignment);
+  }
+  return assignments;
+}
+
+inline int parse_value(const Parameter& parameter, const std::optional<std::string>& text) {
+  const std::string& name = parameter.name;
+  if (!text) {
+    if (parameter.highest == 1) return 1;  // as a compiler reads -DSA
+    throw ParameterError(name + " needs a value, as in " + name + "=" + value_text(parameter, parameter.default_value));
+  }
+  const std::string word = folded(*text);
+  if (!parameter.labels.empty() && word.find_first_not_of("0123456789") != std::string::npos) {
+    return parameter.candidates[find_name<ParameterError>("value of " + name, *text, parameter.labels)];
+  }
+  if (parameter.highest == 1 && (word == "true" || word == "on" || word == "yes")) return 1;
+  if (parameter.highest == 1 && (word == "false" || word == "off" || word == "no")) return 0;
+  return parse_integer<int>(*text, name + "=" + *text);
+}
+
+/// The settings under their declared names.
+inline Settings parse_settings(const std::vector<Parameter>& parameters, const std::vector<Assignment>& assignments) {
+  Settings settings;
+  for (const Assignment& assignment : assignments) {
+    const Parameter& parameter = parameters[position_of(parameters, assignment.name)];
+    const int value = parse_value(parameter, assignment.value);
+    const int kept = settings.emplace(parameter.name, value).first->second;
+    if (kept != value) {
+      throw ParameterError(parameter.name + " is given twice, as " + value_text(parameter, kept) + " and as " +
+                           value_text(parameter, value));
+    }
+  }
+  return settings;
+}
+
+struct PrecisionNames {
+  Type type;
+  const char* letter;
+  const char* others;  // with CLBlast's numbers
+};
+
+inline constexpr std::array<PrecisionNames, 6> precision_names{{
+    {f32, "s", "float single f32 fp32 32"},
+    {f64, "d", "double f64 fp64 64"},
+    {f16, "h", "half f16 fp16 16"},
+    {complex_f32, "c", "cfloat complex_float complex_single 3232"},
+    {complex_f64, "z", "cdouble complex_double 6464"},
+    {bf16, "b", "bfloat bfloat16 bf16"},
+}};
+
+/// Its BLAS letter, or its name if it has none.
+inline std::string precision_letter(Type type) {
+  for (const PrecisionNames& names : precision_names) {
+    if (names.type == type) return names.letter;
+  }
+  return type.name();
+}
+
+/// `own` are a family's precisions, which may be any types.
+inline Type parse_precision(const std::string& text, const std::vector<Type>& own = {}) {
+  const std::string word = folded(joined(words_of(text), "_"));
+  for (const PrecisionNames& names : precision_names) {
+    const std::vector<std::string> others = words_of(names.others);
+    if (word == names.letter || std::find(others.begin(), others.end(), word) != others.end()) return names.type;
+  }
+  std::vector<std::string> letters;
+  for (const Type& type : own) {
+    if (folded(type.name()) == word) return type;
+    letters.push_back(precision_letter(type));
+  }
+  throw ParameterError("unknown precision '" + text + "'; choose from " +
+                       (own.empty() ? "s, d, h, c, z" : joined(letters)));
+}
+
+/// Reads `4096x16x4096`.
+inline std::vector<std::size_t> parse_shape(const std::string& text) {
+  std::vector<std::size_t> shape;
+  for (const std::string& word : words_of(text, "xX*, \t\r\n")) {
+    const std::string shown = "'" + word + "' in the shape " + text;
+    const int size = parse_integer<int>(word, shown);
+    if (size < 1) throw ParameterError(shown + " must be at least 1");
+    shape.push_back(static_cast<std::size_t>(size));
+  }
+  if (shape.empty()) throw ParameterError("the shape '" + text + "' has no sizes; write it as 1024x1024x1024");
+  const auto crosses = std::count_if(text.begin(), text.end(), [](char c) { return c == 'x' || c == 'X' || c == '*'; });
+  if (static_cast<std::size_t>(crosses) >= shape.size()) throw ParameterError("the shape '" + text + "' lacks a size");
+  return shape;
+}
+
+inline std::string shape_text(const std::vector<std::size_t>& shape) {
+  std::string text;
+  for (const std::size_t size : shape) text += (text.empty() ? "" : "x") + std::to_string(size);
+  return text;
+}
+
+/// `gemm float 1024x1024x1024 NT on Some Device`
+inline std::string workload_text(const Workload& workload) {
+  return workload.routine + " " + workload.precision + " " + shape_text(workload.shape) +
+         (workload.variant.empty() ? "" : " " + workload.variant) + " on " + workload.device;
+}
+
+}  // namespace kgen::detail
