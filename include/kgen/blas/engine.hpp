@@ -1,0 +1,138 @@
+// What the calls of one Blas share: the queue, the kernels and the scratch buffer.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "kgen/blas/kernel_store.hpp"
+#include "kgen/blas/operand.hpp"
+#include "kgen/blas/options.hpp"
+#include "kgen/blas/tuned_choices.hpp"
+#include "kgen/opencl.hpp"
+
+namespace kgen::detail::blas {
+
+struct PlannedLaunch {
+  const Launcher* kernel;
+  Grid grid;
+  std::vector<LaunchArgument> arguments;
+};
+
+class Engine {
+ public:
+  Engine(QueueView view, BlasOptions chosen)
+      : queue(view.get(), true),
+        context(view.context()),
+        cl_device(view.device()),
+        device(device_info(cl_device)),
+        options(std::move(chosen)),
+        scratch_limit(static_cast<Index>(std::min<std::uint64_t>(options.scratch_bytes, device.max_buffer_bytes))),
+        in_order_((query<cl_command_queue_properties>(clGetCommandQueueInfo, queue(), CL_QUEUE_PROPERTIES) &
+                   CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0) {
+    if (options.scratch_bytes < std::size_t{1} << 20U) {
+      throw ArgumentError("scratch_bytes is " + std::to_string(options.scratch_bytes) + ", but must be 1 MiB or more");
+    }
+  }
+
+  /// Enqueues the launches, each after the one before. The event is that of the last.
+  cl::Event submit(std::vector<PlannedLaunch>& launches, Index scratch_bytes, const std::vector<cl::Event>& wait_for) {
+    if (launches.empty()) return marker(wait_for);
+    if (scratch_bytes == 0) return enqueue(launches, wait_for);
+
+    // Calls take turns at the scratch buffer: none is enqueued in the middle of another, or starts before it ends.
+    const std::lock_guard lock(scratch_mutex_);
+    grow_scratch(scratch_bytes);
+    for (PlannedLaunch& launch : launches) {
+      std::replace_if(launch.arguments.begin(), launch.arguments.end(), stands_for_scratch, scratch_());
+    }
+    if (in_order_) return enqueue(launches, wait_for);
+    std::vector<cl::Event> after = wait_for;
+    if (scratch_free_() != nullptr) after.push_back(scratch_free_);
+    return enqueue(launches, after, &scratch_free_);
+  }
+
+  static bool stands_for_scratch(const LaunchArgument& argument) { return is_null_handle(argument); }
+
+  [[nodiscard]] Index scratch_allocated() {
+    const std::lock_guard lock(scratch_mutex_);
+    return scratch_bytes_;
+  }
+
+  /// The one default-constructed `State` of this Blas, for a path that remembers more than kernels. Calls on several
+  /// threads share it, so it needs a lock of its own.
+  template <class State>
+  State& state() {
+    static const char tag = 0;
+    const std::lock_guard lock(states_mutex_);
+    std::shared_ptr<void>& held = states_[&tag];
+    if (!held) held = std::make_shared<State>();
+    return *static_cast<State*>(held.get());
+  }
+
+  const cl::CommandQueue queue;
+  const cl::Context context;
+  const cl::Device cl_device;
+  /// Tests edit this before the first call, to reach the paths of other devices.
+  DeviceInfo device;
+  const BlasOptions options;
+  const Index scratch_limit;
+  KernelStore kernels;
+  TunedChoices tuned_choices;
+  /// The tuner's candidate: calls run it or throw ParameterError. Not to be changed during a call.
+  std::optional<TunedChoice> forced;
+  /// The main kernel of the latest call.
+  std::atomic<const BuiltFamily*> latest = nullptr;
+
+ private:
+  [[nodiscard]] cl::Event marker(const std::vector<cl::Event>& wait_for) const {
+    cl::Event done;
+    const cl_event* events = wait_for.empty() ? nullptr : &wait_for.front()();
+    check_status(clEnqueueMarkerWithWaitList(queue(), static_cast<cl_uint>(wait_for.size()), events, &done()),
+                 "enqueuing a marker");
+    return done;
+  }
+
+  /// `progress` follows the launches one by one, so that it is right even if the driver refuses one of them.
+  cl::Event enqueue(const std::vector<PlannedLaunch>& launches, const std::vector<cl::Event>& wait_for,
+                    cl::Event* progress = nullptr) const {
+    cl::Event done;
+    std::vector<cl::Event> previous;
+    for (const PlannedLaunch& launch : launches) {
+      const bool first = &launch == &launches.front();
+      if (!first && !in_order_) previous.assign(1, std::exchange(done, {}));
+      const bool needs_event = !in_order_ || &launch == &launches.back();
+      enqueue_kernel(*launch.kernel, queue, launch.arguments, launch.grid, first ? wait_for : previous,
+                     needs_event ? &done() : nullptr);
+      if (progress != nullptr) *progress = done;
+    }
+    return done;
+  }
+
+  /// OpenCL frees the old buffer once the kernels in flight have finished with it.
+  void grow_scratch(Index needed) {
+    if (needed <= scratch_bytes_) return;
+    const Index bytes = std::min(scratch_limit, std::max(needed, 2 * scratch_bytes_));
+    cl_int status = CL_SUCCESS;
+    cl::Buffer larger(clCreateBuffer(context(), CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes), nullptr, &status));
+    check_status(status, "allocating scratch memory");
+    scratch_ = std::move(larger);
+    scratch_bytes_ = bytes;
+  }
+
+  const bool in_order_;
+  std::mutex scratch_mutex_;
+  cl::Buffer scratch_;
+  Index scratch_bytes_ = 0;
+  cl::Event scratch_free_;
+  std::mutex states_mutex_;
+  std::map<const void*, std::shared_ptr<void>> states_;
+};
+
+}  // namespace kgen::detail::blas

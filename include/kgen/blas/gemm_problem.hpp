@@ -1,0 +1,72 @@
+// A matrix product as the paths receive it.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <initializer_list>
+#include <vector>
+
+#include "kgen/blas/operand.hpp"
+#include "kgen/blocks/gemm_epilogue.hpp"
+
+namespace kgen::detail::blas {
+
+/// The code at the end of a product. The default adds nothing.
+struct Fusion {
+  /// It takes the rows and columns of the column-major problem. Null if there is none.
+  const Epilogue* code = nullptr;
+  /// Tells its kernels from those of other epilogues.
+  std::uint64_t variant = 0;
+  ListView<LaunchArgument> arguments = {};
+
+  [[nodiscard]] Epilogue epilogue() const { return code != nullptr ? *code : Epilogue{}; }
+  [[nodiscard]] Type result_type(Type factors) const {
+    return code != nullptr ? code->result.value_or(factors) : factors;
+  }
+};
+
+/// C = alpha * op(A) * op(B) + beta * C for each matrix of a batch: column-major, checked, and not empty. When beta is
+/// 0, C must not be read. Real types never have `Op::conjugate_transpose`.
+struct GemmProblem {
+  Type type;
+  Op op_a = Op::none;
+  Op op_b = Op::none;
+  Index m = 0;
+  Index n = 0;
+  Index k = 0;
+  Scalar alpha = 1;
+  MatrixOperand a;
+  MatrixOperand b;
+  Scalar beta = 0;
+  MatrixOperand c;
+  Index batch = 1;
+  /// The caller's matrices are row-major, so A and B have changed places, and this C's rows are the caller's columns.
+  bool mirrored = false;
+  Fusion fusion = {};
+
+  [[nodiscard]] Type result_type() const { return fusion.result_type(type); }
+
+  /// A kernel's own arguments, followed by those that its GemmResult declares.
+  [[nodiscard]] std::vector<LaunchArgument> with_result(std::initializer_list<LaunchArgument> first) const {
+    const std::initializer_list<LaunchArgument> result = {
+        scalar_argument(type, alpha), scalar_argument(type, beta), c.memory, c.offset, c.ld, c.stride};
+    std::vector<LaunchArgument> all;
+    all.reserve(first.size() + result.size() + fusion.arguments.size());
+    all.insert(all.end(), first);
+    all.insert(all.end(), result);
+    for (std::size_t i = 0; i < fusion.arguments.size(); ++i) all.push_back(fusion.arguments[i]);
+    return all;
+  }
+
+  /// Whether an `int` may fail to hold a size, or the index of an element in or near one of the matrices.
+  [[nodiscard]] bool needs_long_indices() const {
+    constexpr Index tile_overhang = 512;
+    const auto reach = [&](const MatrixOperand& matrix, Index columns) {
+      return static_cast<double>(matrix.offset + (batch - 1) * matrix.stride + tile_overhang) +
+             static_cast<double>(columns + tile_overhang) * static_cast<double>(matrix.ld);
+    };
+    return std::max({reach(a, op_a == Op::none ? k : m), reach(b, op_b == Op::none ? n : k), reach(c, n)}) >= 0x1p31;
+  }
+};
+
+}  // namespace kgen::detail::blas

@@ -1,0 +1,94 @@
+// Matrices and vectors once they are checked: column-major, in plain integers.
+#pragma once
+
+#include <CL/opencl.hpp>
+#include <algorithm>
+#include <complex>
+#include <cstdint>
+
+#include "kgen/blas/arguments.hpp"
+#include "kgen/runtime/launcher.hpp"
+
+namespace kgen::detail::blas {
+
+using kgen::Op;
+using Index = std::int64_t;
+/// alpha or beta. It holds those of every precision exactly.
+using Scalar = std::complex<double>;
+
+/// A scalar as a kernel of this precision takes it: half and bfloat16 as float.
+inline LaunchArgument scalar_argument(Type type, Scalar value) {
+  if (type == complex_f64) return value;
+  if (type == complex_f32) return std::complex<float>(value);
+  if (type == f64) return value.real();
+  return static_cast<float>(value.real());
+}
+
+constexpr int flag(bool set) { return set ? 1 : 0; }
+constexpr Index bytes_of(Type type) { return facts_of(kind_of(type)).bytes; }
+constexpr Index ceil_div(Index value, Index step) { return (value + step - 1) / step; }
+constexpr Index round_up(Index value, Index step) { return ceil_div(value, step) * step; }
+
+/// The least power of two that covers `value`, kept between two powers of two.
+constexpr int power_of_two_covering(Index value, int least, int most) {
+  int power = least;
+  while (power < most && power < value) power *= 2;
+  return power;
+}
+
+/// A caller's buffer. A null handle stands for the scratch buffer, which is put in when the call is submitted.
+struct Memory {
+  cl_mem handle = nullptr;
+  /// False for a buffer over the caller's own host memory, which may start at any address.
+  bool starts_aligned = true;
+
+  operator LaunchArgument() const { return handle; }  // NOLINT(*-explicit-*)
+};
+
+/// Element (i, j) of matrix `item` is at `offset + item * stride + j * ld + i`.
+struct MatrixOperand {
+  Memory memory;
+  Index offset = 0;
+  Index ld = 0;
+  Index stride = 0;
+
+  /// The part that starts at this element.
+  [[nodiscard]] MatrixOperand from(Index row, Index column) const {
+    return {memory, offset + column * ld + row, ld, stride};
+  }
+
+  /// Whether an `int` holds the index of every element in the first `columns`, with room for a tile's overhang.
+  [[nodiscard]] bool has_int_indices(Index columns) const { return offset + columns * ld < Index{1} << 30; }
+
+  /// Whether every column starts on a boundary of this many elements.
+  [[nodiscard]] bool aligned_to(Index lanes) const {
+    return lanes == 1 || (memory.starts_aligned && offset % lanes == 0 && ld % lanes == 0 && stride % lanes == 0);
+  }
+};
+
+/// Element i is at `offset + i * inc`, whatever the sign of `inc`.
+struct VectorOperand {
+  Memory memory;
+  Index offset = 0;
+  Index inc = 1;
+
+  /// Whether it has no gaps, and starts on a boundary of this many elements.
+  [[nodiscard]] bool aligned_to(Index lanes) const { return inc == 1 && memory.starts_aligned && offset % lanes == 0; }
+};
+
+/// The elements (i, j) with `least <= i - j <= most`: a triangle, or by default everything.
+struct Band {
+  static constexpr Index unbounded = Index{1} << 60;
+  Index least = -unbounded;
+  Index most = unbounded;
+
+  static constexpr Band of(Triangle triangle) {
+    return triangle == Triangle::lower ? Band{0, unbounded} : Band{-unbounded, 0};
+  }
+};
+
+constexpr Triangle opposite(Triangle triangle) {
+  return triangle == Triangle::upper ? Triangle::lower : Triangle::upper;
+}
+
+}  // namespace kgen::detail::blas
