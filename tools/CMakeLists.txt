@@ -1,0 +1,16 @@
+# kgen-dump, kgen-check and kgen-tune, and the catalogue that they and the tests share.
+add_library(kgen_catalogue STATIC catalogue.cpp)
+target_link_libraries(kgen_catalogue PUBLIC kgen_settings)
+
+function(kgen_add_tool name)
+  kgen_add_program(${name} UNOPTIMISED ${ARGN})
+  target_link_libraries(${name} PRIVATE kgen_catalogue CLI11::CLI11 nlohmann_json::nlohmann_json)
+endfunction()
+
+kgen_add_tool(kgen-dump dump.cpp)
+kgen_add_tool(kgen-check check/main.cpp)
+target_link_libraries(kgen-check PRIVATE kgen::opencl)
+# Generating takes milliseconds even unoptimised, but a host result at the size being tuned does not.
+kgen_add_tool(kgen-tune tune/problems.cpp tune/main.cpp)
+set_source_files_properties(tune/problems.cpp PROPERTIES COMPILE_OPTIONS -O2)
+target_link_libraries(kgen-tune PRIVATE kgen::opencl)

@@ -1,0 +1,45 @@
+// kgen::Blas as a contender.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "gemm_case.hpp"
+#include "harness.hpp"
+#include "kgen/blas.hpp"
+
+namespace bench {
+
+inline kgen::Op op_from(char letter) { return letter == 'N' ? kgen::Op::none : kgen::Op::transpose; }
+
+/// With the tuning that the user named, if any.
+inline kgen::Blas blas_for(const Session& session, kgen::FloatMath math = kgen::FloatMath::exact) {
+  kgen::BlasOptions options;
+  options.tuning = session.tuning();
+  options.float_math = math;
+  return kgen::Blas(session.queue(), options);
+}
+
+template <class T>
+void run_gemm(const kgen::Blas& blas, const GemmCase<T>& gemm, const DeviceArray<T>& c) {
+  const auto [m, n, k, batch] = gemm.shape;
+  blas.gemm_strided_batched<T>(kgen::Layout::col_major, op_from(gemm.ops[0]), op_from(gemm.ops[1]), m, n, k, 1,
+                               {gemm.a.buffer(), 0, gemm.lda, m * k}, {gemm.b.buffer(), 0, gemm.ldb, k * n}, 0,
+                               {c.buffer(), 0, m, m * n}, batch);
+}
+
+/// Adds a call of `blas`, noted with the kernel that it chose.
+inline void add_kgen(Comparison& comparison, const Session& session, const kgen::Blas& blas, std::function<void()> run,
+                     std::function<double()> error) {
+  Contender contender = session.on_queue("kgen", std::move(run), std::move(error));
+  contender.note_after_run = [blas] {
+    const kgen::Choice choice = blas.last_choice();
+    std::string note = choice.family;
+    for (const auto& [name, value] : choice.settings) note += " " + name + "=" + std::to_string(value);
+    return note;
+  };
+  comparison.contenders.push_back(std::move(contender));
+}
+
+}  // namespace bench

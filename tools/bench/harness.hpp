@@ -1,0 +1,129 @@
+// What a benchmark suite sees: the user's choices, a device, and a way to compare contenders.
+#pragma once
+
+#include <CL/opencl.hpp>
+#include <cstddef>
+#include <functional>
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+#include "kgen/kernels/tuning.hpp"
+#include "kgen/runtime/opencl_calls.hpp"
+
+namespace bench {
+
+/// MxNxK, and a count for batches. A routine with fewer dimensions reads the first ones.
+struct Shape {
+  std::size_t m = 1;
+  std::size_t n = 1;
+  std::size_t k = 1;
+  std::size_t batch = 1;
+
+  /// The first `dimensions` sizes, as `--shape` takes them; then the batch, if there is one.
+  [[nodiscard]] std::string text(int dimensions = 3) const;
+};
+
+/// One implementation of the work. It owns its output, so that contenders cannot spoil each other's check.
+struct Contender {
+  std::string name;
+  /// Starts the work once, and need not wait for it.
+  std::function<void()> run;
+  /// Waits for all that was started.
+  std::function<void()> wait;
+  /// The relative error of the output after exactly one run.
+  std::function<double()> error;
+  /// What else a reader should know, such as which kernel ran.
+  std::string note = {};
+  /// The work of one run, where it differs from the comparison's.
+  double work = 0;
+  /// Runs untimed after each turn, to leave the machine idle for the next contender.
+  std::function<void()> settle = {};
+  /// Replaces `note` after the first run.
+  std::function<std::string()> note_after_run = {};
+};
+
+enum class Unit {
+  flops,      // work counts operations; rates are GFLOP/s
+  bytes,      // work counts the bytes that must move; rates are GB/s
+  host_time,  // work counts calls, the wait is not timed, and rates are calls a millisecond
+};
+
+/// The first contender is ours: ratios are its rate over each other's.
+struct Comparison {
+  std::string routine;
+  char precision = 's';
+  /// The shape and variant, such as "4096x4096x4096 NN".
+  std::string label;
+  Unit unit = Unit::flops;
+  double work = 0;
+  /// A contender with a greater error is reported as wrong, and is not timed.
+  double tolerance = 0;
+  std::vector<Contender> contenders = {};
+  /// Comparisons with the same group get a geometric mean of their ratios.
+  std::string group = {};
+};
+
+struct Choices {
+  std::vector<Shape> shapes;
+  std::string precisions;
+  std::vector<std::string> ops;
+  std::vector<std::string> without;
+  /// The time to spend on each contender.
+  double seconds = 0.1;
+  kgen::Tuning tuning;
+};
+
+class Session {
+ public:
+  Session(cl::Device device, Choices choices, std::function<void(const Comparison&)> measure);
+
+  [[nodiscard]] const cl::Device& device() const { return device_; }
+  [[nodiscard]] const cl::Context& context() const { return context_; }
+  /// In order.
+  [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
+  [[nodiscard]] bool on_gpu() const;
+
+  /// Each of these is what the user asked for, or else the suite's defaults.
+  [[nodiscard]] std::vector<Shape> shapes(std::vector<Shape> defaults) const;
+  [[nodiscard]] std::string precisions(std::string defaults) const;
+  [[nodiscard]] std::vector<std::string> ops(std::vector<std::string> defaults) const;
+  [[nodiscard]] bool has_own_shapes() const { return !choices_.shapes.empty(); }
+  [[nodiscard]] const kgen::Tuning& tuning() const { return choices_.tuning; }
+  /// False if the user left this peer out.
+  [[nodiscard]] bool wants(const std::string& peer) const;
+
+  /// The product of the sizes. Throws unless a buffer of that many elements fits the device.
+  [[nodiscard]] std::size_t fitting(std::size_t element_bytes, std::initializer_list<std::size_t> sizes) const;
+
+  /// A contender that works on this session's queue.
+  [[nodiscard]] Contender on_queue(std::string name, std::function<void()> run, std::function<double()> error) const;
+  /// The ceiling for memory-bound work: a buffer copy that moves this many bytes, half read and half written.
+  void add_buffer_copy(Comparison& comparison, std::size_t bytes_moved) const;
+
+  /// Checks, times and reports.
+  void compare(const Comparison& comparison) const { measure_(comparison); }
+
+ private:
+  cl::Device device_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  Choices choices_;
+  std::function<void(const Comparison&)> measure_;
+};
+
+/// One of these at namespace scope adds a ROUTINE to kgen-bench.
+struct Suite {
+  Suite(const char* routine, const char* what, void (*body)(const Session&)) noexcept;
+
+  const char* name;
+  const char* summary;
+  void (*run)(const Session&);
+  const Suite* next;
+
+  static std::vector<const Suite*> all();
+};
+
+using kgen::detail::check_status;
+
+}  // namespace bench

@@ -1,0 +1,131 @@
+// kgen-bench: checks each result, then times it beside its peers.
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
+#include <iomanip>
+#include <iostream>
+
+#include "harness.hpp"
+#include "kgen/dump/command_line.hpp"
+#include "kgen/kernels/typed_text.hpp"
+#include "kgen/runtime/device.hpp"
+#include "kgen/tune/file.hpp"
+#include "measure.hpp"
+#include "report.hpp"
+
+namespace bench {
+namespace {
+
+constexpr int exit_wrong_result = 1;
+constexpr int exit_bad_input = 2;
+
+struct CommandLine {
+  std::vector<std::string> routines;
+  std::string device;
+  bool json = false;
+  bool list = false;
+  bool help = false;
+  Choices choices;
+};
+
+/// Sizes that are left out repeat the last one given, so that `1024` is a square or a cube.
+Shape shape_from(const std::string& text) {
+  std::vector<std::size_t> sizes = kgen::detail::parse_shape(text);
+  if (sizes.size() > 4) throw CLI::ValidationError("--shape", "'" + text + "' is not M, MxN, MxNxK or MxNxKxBATCH");
+  const std::size_t batch = sizes.size() == 4 ? sizes.back() : 1;
+  sizes.resize(3, sizes.back());
+  return {sizes[0], sizes[1], sizes[2], batch};
+}
+
+void declare_options(CLI::App& app, CommandLine& line) {
+  using Words = std::vector<std::string>;
+  kgen::detail::start_command_line(app, line.help);
+  Choices& choices = line.choices;
+  const auto list_option = [](CLI::Option* option) { return option->delimiter(',')->allow_extra_args(false); };
+  const auto add_shapes = [&](const Words& texts) {
+    for (const std::string& text : texts) choices.shapes.push_back(shape_from(text));
+  };
+  const auto add_precisions = [&](const Words& names) {
+    for (const std::string& name : names)
+      choices.precisions += kgen::detail::precision_letter(kgen::detail::parse_precision(name));
+  };
+  app.add_option("ROUTINE", line.routines, "What to measure; all of them if none is named");
+  app.add_flag("--list", line.list, "List the routines");
+  app.add_option("--device", line.device, "A device's number or part of its name; a GPU if there is one");
+  app.add_flag("--json", line.json, "Print one JSON document");
+  list_option(
+      app.add_option_function<Words>("--shape", add_shapes, "M, MxN, MxNxK or MxNxKxBATCH; several, by commas"));
+  list_option(app.add_option_function<Words>("-p,--precision", add_precisions, "Precisions; b is bfloat16"))
+      ->type_name("s|d|h|b|c|z");
+  list_option(app.add_option("--op,--variant", choices.ops, "Transpositions: two letters for gemm, one for gemv"))
+      ->transform(CLI::IsMember({"N", "T", "NN", "NT", "TN", "TT"}, CLI::ignore_case));
+  list_option(app.add_option("--without", choices.without, "Peers to leave out"))
+      ->transform(CLI::IsMember({"clblast", "cublas", "openblas", "copy"}, CLI::ignore_case));
+  app.add_option_function<std::string>(
+      "--tuning", [&](const std::string& path) { choices.tuning = kgen::read_tuning(path); },
+      "A tuning file for kgen::Blas");
+  app.add_option("--seconds", choices.seconds, "Roughly the time for each contender of each comparison")
+      ->check(CLI::Range(0.001, 600.0))
+      ->capture_default_str();
+}
+
+std::vector<std::string> as_listed(std::vector<std::string> routines) {
+  std::vector<std::string> names;
+  for (const Suite* suite : Suite::all()) names.emplace_back(suite->name);
+  for (std::string& routine : routines)
+    routine = names[kgen::detail::find_name<kgen::ParameterError>("routine", routine, names)];
+  return routines;
+}
+
+int run(const CommandLine& line) {
+  const cl::Device device = kgen::choose_device(line.device);
+  const DeviceDescription description{device.getInfo<CL_DEVICE_NAME>(), device.getInfo<CL_DRIVER_VERSION>(),
+                                      device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()};
+  // With --json the table still shows the progress, on standard error.
+  std::ostream& table = line.json ? std::cerr : std::cout;
+  print_heading(table, description);
+  std::vector<Result> results;
+  const Session session(device, line.choices, [&](const Comparison& comparison) {
+    print_result(table, results.emplace_back(measure(comparison, line.choices.seconds)));
+  });
+  bool all_right = true;
+  for (const Suite* suite : Suite::all()) {
+    if (!line.routines.empty() && std::count(line.routines.begin(), line.routines.end(), suite->name) == 0) continue;
+    try {
+      const std::size_t before = results.size();
+      suite->run(session);
+      if (results.size() == before)
+        table << "\n" << suite->name << ": nothing to measure with this device and these options\n";
+    } catch (const std::exception& failure) {
+      std::cerr << "kgen-bench: " << suite->name << ": " << failure.what() << "\n";
+      all_right = false;
+    }
+  }
+  print_means(table, results);
+  if (line.json) print_json(std::cout, description, results);
+  for (const Result& result : results) all_right &= result.timings.front().outcome == Timing::Outcome::timed;
+  return all_right ? 0 : exit_wrong_result;
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) try {
+  CLI::App app("Checks kgen's kernels and routines, then times them beside their peers.", "kgen-bench");
+  bench::CommandLine line;
+  bench::declare_options(app, line);
+  kgen::detail::parse_command_line(app, argc, argv);
+  if (line.help) {
+    std::cout << app.help();
+    return 0;
+  }
+  line.routines = bench::as_listed(line.routines);
+  if (!line.list) return bench::run(line);
+  for (const bench::Suite* suite : bench::Suite::all()) {
+    std::cout << std::left << std::setw(16) << suite->name << suite->summary << "\n";
+  }
+  return 0;
+} catch (const std::exception& failure) {
+  std::cerr << "kgen-bench: " << failure.what() << "\n";
+  return bench::exit_bad_input;
+}

@@ -1,0 +1,120 @@
+#include "report.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+namespace bench {
+namespace {
+
+const char* unit_name(Unit unit) { return unit == Unit::flops ? "GFLOP/s" : unit == Unit::bytes ? "GB/s" : "calls/ms"; }
+
+double in_units(double rate, Unit unit) { return rate / (unit == Unit::host_time ? 1e3 : 1e9); }
+
+const char* outcome_name(Timing::Outcome outcome) {
+  return outcome == Timing::Outcome::timed ? "timed" : outcome == Timing::Outcome::wrong ? "wrong" : "failed";
+}
+
+struct Mean {
+  std::size_t count = 0;
+  double sum_of_logs = 0;
+  double least = HUGE_VAL;
+
+  [[nodiscard]] double geometric() const { return std::exp(sum_of_logs / static_cast<double>(count)); }
+};
+
+/// By group, then peer.
+std::map<std::pair<std::string, std::string>, Mean> means_of(const std::vector<Result>& results) {
+  std::map<std::pair<std::string, std::string>, Mean> means;
+  for (const Result& result : results) {
+    if (result.group.empty()) continue;
+    for (std::size_t peer = 1; peer < result.timings.size(); ++peer) {
+      const double ratio = result.ratio(result.timings[peer]);
+      if (ratio == 0) continue;
+      Mean& mean = means[{result.group, result.timings[peer].name}];
+      mean = {mean.count + 1, mean.sum_of_logs + std::log(ratio), std::min(mean.least, ratio)};
+    }
+  }
+  return means;
+}
+
+nlohmann::ordered_json to_json(const Result& result, const Timing& timing) {
+  nlohmann::ordered_json json{{"name", timing.name}, {"outcome", outcome_name(timing.outcome)}, {"note", timing.note}};
+  if (timing.outcome != Timing::Outcome::failed) json["error"] = timing.error;
+  if (timing.outcome != Timing::Outcome::timed) return json;
+  json["seconds"] = timing.seconds;
+  json["spread"] = timing.spread;
+  json["rate"] = in_units(timing.rate, result.unit);
+  if (&timing != &result.timings.front() && result.ratio(timing) > 0) json["ratio"] = result.ratio(timing);
+  return json;
+}
+
+}  // namespace
+
+void print_heading(std::ostream& out, const DeviceDescription& device) {
+  out << "Device: " << device.name << ", " << device.compute_units << " compute units, driver " << device.driver << "\n"
+      << "Times are medians, with the range between the quartiles. A ratio is the first line's rate over this one's.\n";
+}
+
+void print_result(std::ostream& out, const Result& result) {
+  out << "\n" << result.routine << " " << result.precision << " " << result.label << "\n";
+  for (const Timing& timing : result.timings) {
+    out << "  " << std::left << std::setw(12) << timing.name << std::right << std::fixed;
+    if (timing.outcome == Timing::Outcome::timed) {
+      out << std::setprecision(1) << std::setw(10) << in_units(timing.rate, result.unit) << " "
+          << unit_name(result.unit) << std::setw(11) << timing.seconds * 1e6 << " us" << std::setw(6)
+          << timing.spread * 100 << "%";
+      if (&timing == &result.timings.front() || result.ratio(timing) == 0) {
+        out << std::setw(14) << "";
+      } else {
+        out << "  ratio" << std::setprecision(3) << std::setw(7) << result.ratio(timing);
+      }
+    } else {
+      out << (timing.outcome == Timing::Outcome::wrong ? " WRONG" : " FAILED");
+    }
+    if (timing.outcome != Timing::Outcome::failed) {
+      out << "  error " << std::scientific << std::setprecision(1) << timing.error;
+    }
+    out << (timing.note.empty() ? "" : "  ") << timing.note << std::endl;
+  }
+}
+
+void print_means(std::ostream& out, const std::vector<Result>& results) {
+  const char* gap = "\n";
+  for (const auto& [key, mean] : means_of(results)) {
+    out << std::exchange(gap, "") << key.first << ", beside " << key.second << ": geometric mean " << std::fixed
+        << std::setprecision(3) << mean.geometric() << " of " << mean.count << ", least " << mean.least << "\n";
+  }
+}
+
+void print_json(std::ostream& out, const DeviceDescription& device, const std::vector<Result>& results) {
+  using Json = nlohmann::ordered_json;
+  Json document{{"device", device.name},
+                {"driver", device.driver},
+                {"compute_units", device.compute_units},
+                {"results", Json::array()},
+                {"means", Json::array()}};
+  for (const Result& result : results) {
+    Json contenders = Json::array();
+    for (const Timing& timing : result.timings) contenders.push_back(to_json(result, timing));
+    document["results"].push_back({{"routine", result.routine},
+                                   {"precision", std::string(1, result.precision)},
+                                   {"label", result.label},
+                                   {"group", result.group},
+                                   {"unit", unit_name(result.unit)},
+                                   {"contenders", contenders}});
+  }
+  for (const auto& [key, mean] : means_of(results)) {
+    document["means"].push_back({{"group", key.first},
+                                 {"peer", key.second},
+                                 {"count", mean.count},
+                                 {"geometric_mean", mean.geometric()},
+                                 {"least", mean.least}});
+  }
+  out << document.dump(1, ' ', false, Json::error_handler_t::replace) << "\n";
+}
+
+}  // namespace bench

@@ -1,0 +1,67 @@
+// GEMM through kgen::Blas, beside the libraries.
+#include "blas_contender.hpp"
+#include "gemm_case.hpp"
+
+namespace bench::gemm_suite {
+namespace {
+
+struct Work {
+  Shape shape;
+  std::vector<std::string> ops;
+  std::string group = {};
+};
+
+/// The shapes that the project's targets are stated for.
+std::vector<Work> standard_work(const Session& session, char precision) {
+  const std::vector<std::string> every = {"NN", "NT", "TN", "TT"};
+  if (!session.on_gpu()) {
+    const std::string group = std::string("gemm ") + precision;
+    return {{{1024, 1024, 1024}, every, group},
+            {{1000, 1000, 1000}, {"NN"}, group},
+            {{1023, 1025, 1021}, {"NN"}, group},
+            {{1211, 877, 949}, {"NN"}, group}};
+  }
+  std::vector<Work> work = {{{4096, 4096, 4096}, every}};
+  if (precision == 's') {
+    std::vector<Shape> shapes = {{256, 256, 256},  {1024, 1024, 1024}, {4097, 4095, 4093},
+                                 {4096, 16, 4096}, {128, 128, 65536},  {8192, 8192, 64}};
+    for (const Shape& shape : seeded_shapes(64, 8192, 1)) shapes.push_back(shape);
+    for (const Shape& shape : shapes) work.push_back({shape, {"NN"}, "gemm s, by shape"});
+    work.push_back({{128, 128, 128, 1000}, {"NN"}});
+  }
+  if (precision == 'h') {
+    work.push_back({{8192, 8192, 8192}, every});
+    for (const Shape& shape : seeded_shapes(256, 8192, 8)) work.push_back({shape, {"TN"}, "gemm h, by shape"});
+  }
+  return work;
+}
+
+template <class T>
+void compare(const Session& session, const kgen::Blas& blas, char precision, const Work& work, const std::string& ops) {
+  const GemmCase<T> gemm(session, work.shape, ops);
+  const DeviceArray<T> c(session, gemm.c_count());
+  Comparison comparison = gemm.comparison("gemm", precision);
+  comparison.group = work.group;
+  const auto run = [&] { run_gemm(blas, gemm, c); };
+  add_kgen(comparison, session, blas, run, [&] { return gemm.samples.error(c); });
+  gemm.add_peers(comparison, session);
+  session.compare(comparison);
+}
+
+void run(const Session& session) {
+  const kgen::Blas blas = blas_for(session);
+  for_each_precision(session.precisions(session.on_gpu() ? "sdh" : "sd"), [&](auto zero, char precision) {
+    std::vector<Work> all = session.has_own_shapes() ? std::vector<Work>() : standard_work(session, precision);
+    for (const Shape& shape : session.shapes({})) all.push_back({shape, {"NN"}, std::string("gemm ") + precision});
+    for (const Work& work : all) {
+      for (const std::string& ops : session.ops(work.ops)) {
+        if (ops.size() == 2) compare<decltype(zero)>(session, blas, precision, work, ops);
+      }
+    }
+  });
+}
+
+const Suite suite("gemm", "Blas::gemm, beside cuBLAS or OpenBLAS, and CLBlast", run);
+
+}  // namespace
+}  // namespace bench::gemm_suite

@@ -1,0 +1,161 @@
+// The problems for `axpy`, `gemv`, `matrix-copy` and `rank-update`.
+#pragma once
+
+#include <complex>
+#include <cstddef>
+
+#include "case.hpp"
+#include "layout.hpp"
+
+namespace kgen::cases {
+
+/// Offsets and strides are multiples of this.
+inline int grain(const Request& request) { return request["ALIGNED"] != 0 ? request["VW"] : 1; }
+
+inline Matrix gapped_matrix(const Request& request, int rows, int columns) {
+  const int unit = grain(request);
+  return {rows, columns, round_up(rows, unit) + request.awkward(unit), request.awkward(3 * unit)};
+}
+
+/// A vector is a matrix of one row.
+inline Matrix as_row(const Vector& vector) { return {1, vector.length, vector.inc, vector.offset}; }
+
+inline Number conj_if(bool conjugate, Number value) { return conjugate ? std::conj(value) : value; }
+
+/// Flag 0: increments other than 1.
+inline Case axpy(const Request& request) {
+  const int n = size_or(request.m, 2 * request["TILE"] + 5);
+  const Vector xs{n, request.awkward(grain(request)), request.flag(0) ? 2 : 1};
+  const Vector ys{n, request.awkward(3 * grain(request)), request.flag(0) ? 3 : 1};
+  Case problem(request);
+  const Number alpha = problem.scalar();
+  const Numbers x = problem.random(xs.size());
+  const Numbers y = problem.random(ys.size());
+  const auto sum = [=](int, int i) { return y[ys.at(i)] + alpha * x[xs.at(i)]; };
+  problem.launches = {{"Axpy",
+                       {Long{n}, alpha, problem.add("x", x), Long{xs.offset}, Long{xs.inc},
+                        problem.add("y", y, as_row(ys).becomes(y, sum)), Long{ys.offset}, Long{ys.inc}},
+                       {ceil_div(n, request["TILE"]) * request["WGS"], 1},
+                       {request["WGS"], 1}}};
+  problem.count(n, 3.0 * n);
+  return problem;
+}
+
+/// Flag 0: the sums are cut into slices. Flag 1: conjugate, and beta is 0.
+inline Case gemv(const Request& request) {
+  const bool transpose = request["TRANSPOSE"] != 0;
+  const int rows =
+      round_up(std::max(request["VW"], size_or(request.m, 2 * request["TILE_M"] + 5)), transpose ? 1 : grain(request));
+  const Matrix matrix = gapped_matrix(request, rows, size_or(request.n, 2 * request["TILE_N"] + 3));
+  const Vector xs{transpose ? matrix.one : matrix.two, request.awkward(1), 1 + request.awkward(1)};
+  const Vector ys{transpose ? matrix.two : matrix.one, request.awkward(2), 1 + request.awkward(2)};
+  const int step = request[transpose ? "TILE_M" : "TILE_N"];
+  const int slice = request.flag(0) ? step : round_up(xs.length, step);
+  const int slices = ceil_div(xs.length, slice);
+  const bool conjugate = request.flag(1);
+
+  Case problem(request);
+  const Number alpha = problem.scalar();
+  const Number beta = conjugate ? 0 : problem.scalar();
+  const Numbers a = problem.random(matrix.size());
+  const Numbers x = problem.random(xs.size());
+  const Numbers y = conjugate ? problem.poisoned(ys.size()) : problem.random(ys.size());
+  const auto product = [=](int, int i) {
+    Number sum = 0;
+    for (int p = 0; p < xs.length; ++p)
+      sum += conj_if(conjugate, a[transpose ? matrix.at(p, i) : matrix.at(i, p)]) * x[xs.at(p)];
+    return alpha * sum + (conjugate ? 0 : beta * y[ys.at(i)]);
+  };
+  const BufferId result = problem.add("y", y, as_row(ys).becomes(y, product));
+  const BufferId parts = problem.add_scratch("parts", static_cast<std::size_t>(slices) * ys.length);
+  const int wgs = request["WGS"];
+  problem.launches = {{"Gemv",
+                       {Long{ys.length}, Long{xs.length}, Long{slice}, alpha, problem.add("a", a), Long{matrix.offset},
+                        Long{matrix.ld}, conjugate ? 1 : 0, problem.add("x", x), Long{xs.offset}, Long{xs.inc}, beta,
+                        result, Long{ys.offset}, Long{ys.inc}, parts, Long{0}},
+                       {ceil_div(ys.length, request[transpose ? "TILE_N" : "TILE_M"]) * wgs, slices},
+                       {wgs, 1}}};
+  if (slices > 1) {
+    problem.launches.push_back(
+        {"GemvSum",
+         {Long{ys.length}, Long{slices}, alpha, parts, Long{0}, beta, result, Long{ys.offset}, Long{ys.inc}},
+         {ceil_div(ys.length, std::min(wgs, 8)) * wgs, 1},
+         {wgs, 1}});
+  }
+  problem.terms = xs.length + 1;
+  problem.count(matrix.elements(), matrix.elements());
+  return problem;
+}
+
+inline Launch tiled_launch(const Request& request, const char* entry, const Matrix& matrix,
+                           std::vector<Argument> arguments) {
+  const Extent global{ceil_div(matrix.one, request["TILE_M"]) * request["WGS"],
+                      ceil_div(matrix.two, request["TILE_N"])};
+  return {entry, std::move(arguments), global, {request["WGS"], 1}, {{"batch", 1}}};
+}
+
+/// Flag 0: conjugate. Flag 1: a band above the diagonal, and not one across it.
+inline Case matrix_copy(const Request& request) {
+  const bool transpose = request["TRANSPOSE"] != 0;
+  const bool banded = request["BANDED"] != 0;
+  const int m = size_or(request.m, 2 * request["TILE_M"] + 5);
+  const int n = size_or(request.n, 2 * request["TILE_N"] + 3);
+  const Matrix from = gapped_matrix(request, transpose ? n : m, transpose ? m : n);
+  const Matrix to = gapped_matrix(request, m, n);
+  const int least = request.flag(1) ? -n : -2;
+  const int most = request.flag(1) ? -1 : m / 2;
+  const bool conjugate = request.flag(0);
+
+  Case problem(request);
+  const Number alpha = problem.scalar();
+  const Numbers src = problem.random(from.size());
+  const Numbers dest = problem.poisoned(to.size());
+  const auto copied = [=](int i, int j) {
+    if (banded && (i - j < least || i - j > most)) return dest[to.at(i, j)];
+    return alpha * conj_if(conjugate, src[transpose ? from.at(j, i) : from.at(i, j)]);
+  };
+  problem.launches = {tiled_launch(request, "MatrixCopy", to,
+                                   {Long{m}, Long{n}, alpha, problem.add("src", src), Long{from.offset}, Long{from.ld},
+                                    Long{0}, problem.add("dest", dest, to.becomes(dest, copied)), Long{to.offset},
+                                    Long{to.ld}, Long{0}, conjugate ? 1 : 0, Long{least}, Long{most}})};
+  problem.count(0, 2 * to.elements());
+  return problem;
+}
+
+/// Flag 0: conjugate the factors of the columns, so that a triangle is Hermitian. Flag 1: the upper triangle.
+inline Case rank_update(const Request& request) {
+  const bool triangle = request["TRIANGLE"] != 0;
+  const bool twice = request["RANK"] == 2;
+  const int m = size_or(request.m, 2 * request["TILE_M"] + 5);
+  const Matrix matrix =
+      gapped_matrix(request, m, triangle || twice ? m : size_or(request.n, 2 * request["TILE_N"] + 3));
+  const Vector xs{m, request.awkward(1), 1 + request.awkward(1)};
+  const Vector ys{matrix.two, request.awkward(4), 1 + request.awkward(2)};
+  const bool conjugate = request.flag(0);
+  const bool hermitian = conjugate && triangle;
+  const int least = request.flag(1) ? -m : 0;
+  const int most = request.flag(1) ? 0 : m;
+
+  Case problem(request);
+  const Number alpha = problem.scalar();
+  const Numbers x = problem.random(xs.size());
+  const Numbers y = problem.random(ys.size());
+  const Numbers a = problem.random(matrix.size());
+  const auto updated = [=](int i, int j) {
+    Number sum = a[matrix.at(i, j)];
+    if (triangle && (i - j < least || i - j > most)) return sum;
+    sum += alpha * x[xs.at(i)] * conj_if(conjugate, y[ys.at(j)]);
+    if (twice) sum += conj_if(hermitian, alpha) * y[ys.at(i)] * conj_if(conjugate, x[xs.at(j)]);
+    return hermitian && i == j ? sum.real() : sum;
+  };
+  problem.launches = {tiled_launch(
+      request, "RankUpdate", matrix,
+      {Long{m}, Long{matrix.two}, alpha, problem.add("x", x), Long{xs.offset}, Long{xs.inc}, problem.add("y", y),
+       Long{ys.offset}, Long{ys.inc}, problem.add("a", a, matrix.becomes(a, updated)), Long{matrix.offset},
+       Long{matrix.ld}, 0, 0, conjugate ? 1 : 0, hermitian ? 1 : 0, Long{least}, Long{most}})};
+  problem.terms = 3;
+  problem.count(matrix.elements(), 2 * matrix.elements());
+  return problem;
+}
+
+}  // namespace kgen::cases
