@@ -1,0 +1,5 @@
+kgen_add_program(example-gallery UNOPTIMISED main.cpp)
+target_link_libraries(example-gallery PRIVATE kgen::opencl)
+target_compile_definitions(example-gallery PRIVATE GALLERY_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+add_test(NAME example.gallery COMMAND example-gallery)
+set_tests_properties(example.gallery PROPERTIES LABELS example ENVIRONMENT KGEN_CACHE=off)

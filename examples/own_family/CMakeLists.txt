@@ -1,0 +1,6 @@
+foreach(name dump tune)
+  kgen_add_program(example-own-${name} UNOPTIMISED ${name}.cpp)
+  target_link_libraries(example-own-${name} PRIVATE nlohmann_json::nlohmann_json)
+endforeach()
+target_link_libraries(example-own-dump PRIVATE CLI11::CLI11)
+target_link_libraries(example-own-tune PRIVATE kgen::opencl)
