@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.21...4.0)
+project(kgen VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A C++ DSL that generates OpenCL C and CUDA kernels")
+
+option(KGEN_BUILD_TOOLS "Build kgen-dump, kgen-bench and kgen-tune" ${PROJECT_IS_TOP_LEVEL})
+option(KGEN_BUILD_TESTS "Build the tests and examples, and the tools that they run" ${PROJECT_IS_TOP_LEVEL})
+option(KGEN_INSTALL "Add kgen's install rules" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/KgenLibraries.cmake)
+_kgen_add_libraries("${PROJECT_SOURCE_DIR}/include" problem)
+if(problem)
+  message(FATAL_ERROR "${problem}")
+endif()
+include(cmake/KgenGenerate.cmake)
+
+if(KGEN_BUILD_TOOLS OR KGEN_BUILD_TESTS)
+  include(cmake/KgenPrograms.cmake)
+  add_subdirectory(tools)
+  add_subdirectory(tools/bench)
+endif()
+
+if(KGEN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+  add_subdirectory(examples)
+  if(KGEN_LINT_UNITS)
+    include(cmake/KgenLint.cmake)
+  endif()
+endif()
+
+if(KGEN_INSTALL)
+  include(cmake/KgenInstall.cmake)
+endif()

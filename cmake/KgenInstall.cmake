@@ -1,0 +1,19 @@
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(package_directory "${CMAKE_INSTALL_DATADIR}/cmake/kgen")
+configure_package_config_file(cmake/kgenConfig.cmake.in kgenConfig.cmake
+  INSTALL_DESTINATION "${package_directory}" PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
+write_basic_package_version_file(kgenConfigVersion.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+
+install(DIRECTORY include/kgen TYPE INCLUDE)
+install(FILES "${PROJECT_BINARY_DIR}/kgenConfig.cmake" "${PROJECT_BINARY_DIR}/kgenConfigVersion.cmake"
+              cmake/KgenLibraries.cmake cmake/KgenGenerate.cmake cmake/generator_main.cpp.in
+        DESTINATION "${package_directory}")
+install(FILES LICENSE TYPE DOC)
+# OPTIONAL, so that the headers install without anything being built.
+foreach(tool kgen-dump kgen-bench kgen-tune)
+  if(TARGET ${tool})
+    install(TARGETS ${tool} OPTIONAL)
+  endif()
+endforeach()

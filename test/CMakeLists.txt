@@ -1,0 +1,37 @@
+# Each folder is an area. Its .cpp files make one unity build, bin/test-AREA. Its area.cmake, if it has one, may add to
+# ${target}, or define targets and tests of its own.
+option(KGEN_TEST_CUDA "Run the device tests through NVRTC as well" OFF)
+option(KGEN_TEST_EACH_CASE "Make each doctest case a test of its own, for machines with many cores" OFF)
+
+# These reach the device through OpenCL alone, so a run through NVRTC would only repeat them.
+set(areas_without_cuda bench blas netlib tools tune upstream)
+
+kgen_require_header(doctest::doctest KGEN_DOCTEST_INCLUDE_DIR doctest/doctest.h doctest-dev)
+
+add_library(kgen_test_main OBJECT support/main.cpp)
+target_link_libraries(kgen_test_main PUBLIC kgen_settings kgen::opencl kgen::cuda doctest::doctest CLI11::CLI11
+                                            nlohmann_json::nlohmann_json)
+target_include_directories(kgen_test_main PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_definitions(kgen_test_main PUBLIC KGEN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                 KGEN_BINARY_DIR="${PROJECT_BINARY_DIR}")
+
+set(areas_built "")
+file(GLOB areas CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *)
+list(REMOVE_ITEM areas support CMakeLists.txt)
+foreach(area IN LISTS areas)
+  set(target test-${area})
+  file(GLOB sources CONFIGURE_DEPENDS ${area}/*.cpp)
+  if(sources)
+    kgen_add_program(${target} UNOPTIMISED ${sources})
+    target_link_libraries(${target} PRIVATE kgen_test_main)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    list(APPEND areas_built ${area})
+  endif()
+  file(GLOB extras CONFIGURE_DEPENDS ${area}/area.cmake)
+  if(extras)
+    include("${extras}")
+  endif()
+endforeach()
+
+configure_file(support/discover.cmake.in discover.cmake @ONLY)
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/discover.cmake")

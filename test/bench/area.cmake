@@ -1,0 +1,3 @@
+target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tools/bench/measure.cpp)
+target_link_libraries(${target} PRIVATE nlohmann_json::nlohmann_json)
+add_dependencies(${target} kgen-bench)

@@ -1,0 +1,64 @@
+// kgen-bench and scripts/chart, as a user runs them.
+#include <doctest/doctest.h>
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "support/process.hpp"
+
+namespace bench_command_line {
+
+using namespace kgen::test;
+
+CommandResult bench(const std::string& arguments) {
+  return run_command(shell_word(KGEN_BINARY_DIR "/bin/kgen-bench") + " " + arguments);
+}
+
+TEST_CASE("bad input to kgen-bench is named, with status 2 and no output") {
+  for (const std::string bad : {"gem", "--shape 0", "--shape 4x", "--shape 99999999999", "--precision q", "--op NC",
+                                "--without mkl", "--tuning absent.json"}) {
+    const CommandResult result = bench(bad);
+    INFO(bad, ": ", result.err);
+    CHECK(result.status == 2);
+    CHECK(result.out.empty());
+    CHECK(result.err.find(bad.substr(bad.find(' ') + 1)) != std::string::npos);
+  }
+}
+
+TEST_CASE("kgen-bench reads names as the other tools do") {
+  CHECK(bench("--list GEMM float_math -p Double,s --variant nt").status == 0);
+  CHECK(bench("gem").err == "kgen-bench: unknown routine 'gem'; did you mean gemm?\n");
+  CHECK(bench("--jsn").err == "kgen-bench: unknown option '--jsn'; did you mean --json?\n");
+}
+
+TEST_SUITE("device") {
+  TEST_CASE("each routine of Blas is checked and timed, and its JSON becomes a chart") {
+    const CommandResult result = bench(
+        "axpy gemm gemv ger symm transpose trsm --shape 70X33x20 --precision S --without clblast,openblas --seconds "
+        "0.001 --json");
+    INFO(result.err);
+    REQUIRE(result.status == 0);
+    const nlohmann::json document = nlohmann::json::parse(result.out);
+    CHECK(document["results"].size() == 8);
+    for (const nlohmann::json& each : document["results"]) {
+      CHECK(each["contenders"][0]["name"] == "kgen");
+      CHECK(each["contenders"][0]["rate"].get<double>() > 0);
+    }
+
+    if (!have_program("python3")) return;
+    const TemporaryFolder folder;
+    write_file(folder / "results.json", result.out);
+    const CommandResult chart = run_command("python3 " + shell_word(KGEN_SOURCE_DIR "/scripts/chart") + " " +
+                                            shell_word(folder / "results.json"));
+    CHECK(chart.status == 0);
+    CHECK(chart.out.find(">gemv s 70x33 T</text>") != std::string::npos);
+  }
+
+  TEST_CASE("a shape that no buffer holds is refused at once") {
+    const CommandResult result = bench("gemm --shape 2000000000x2000000000x1");
+    CHECK(result.status == 1);
+    CHECK(result.err.find("too large for this device") != std::string::npos);
+  }
+}
+
+}  // namespace bench_command_line

@@ -1,0 +1,51 @@
+// How a comparison is run, on contenders that only keep a log.
+#include <doctest/doctest.h>
+
+#include <cmath>
+#include <stdexcept>
+#include <string>
+
+#include "tools/bench/measure.hpp"
+
+namespace bench_measuring {
+
+using Outcome = bench::Timing::Outcome;
+
+bench::Contender logging(char name, std::string& turns, double error = 0) {
+  bench::Contender contender{std::string(1, name), [] {}, [] {}, [error] { return error; }};
+  contender.settle = [name, &turns] { turns += name; };
+  return contender;
+}
+
+TEST_CASE("contenders take turns at going first") {
+  std::string turns;
+  const bench::Result result = bench::measure(
+      {"test", 's', "", bench::Unit::flops, 1, 0, {logging('a', turns), logging('b', turns), logging('c', turns)}},
+      0.001);
+  CHECK(turns.substr(0, 12) == "abcbcacababc");
+  CHECK(result.ratio(result.timings[1]) == doctest::Approx(result.timings[1].seconds / result.timings[0].seconds));
+}
+
+TEST_CASE("a contender that is wrong, gives NaN or fails is reported, and gets no time and no ratio") {
+  std::string turns;
+  bench::Contender failing = logging('d', turns);
+  failing.run = [] { throw std::runtime_error("refused"); };
+  const bench::Result result =
+      bench::measure({"test",
+                      's',
+                      "",
+                      bench::Unit::flops,
+                      1,
+                      1e-6,
+                      {logging('a', turns, 1e-7), logging('b', turns, 1e-5), logging('c', turns, NAN), failing}},
+                     0.001);
+  CHECK(turns.find_first_not_of('a') == std::string::npos);
+  CHECK(result.timings[0].outcome == Outcome::timed);
+  CHECK(result.timings[1].outcome == Outcome::wrong);
+  CHECK(result.timings[2].outcome == Outcome::wrong);
+  CHECK(result.timings[3].outcome == Outcome::failed);
+  CHECK(result.timings[3].note == "refused");
+  CHECK(result.ratio(result.timings[1]) == 0);
+}
+
+}  // namespace bench_measuring

@@ -1,0 +1,56 @@
+// The code of docs/blas.md, and of docs/tuning.md where it uses Blas.
+#include <doctest/doctest.h>
+
+#include <vector>
+
+#include "kgen/blas.hpp"
+#include "kgen/tune/file.hpp"
+#include "support/device.hpp"
+#include "support/process.hpp"
+
+namespace blas_manual {
+
+using kgen::test::download;
+using kgen::test::upload;
+using Floats = std::vector<float>;
+
+/// Whether a Blas follows the one entry that `write_tuning` writes.
+bool is_tuned(const kgen::Blas& on) {
+  on.axpy<float>(1024, 2, {upload(Floats(1024)), 0, 1}, {upload(Floats(1024)), 0, 1}).wait();
+  return on.last_choice().settings.at("TILE") == 128;
+}
+
+void write_tuning(const char* path) {
+  kgen::update_tuning(path, [](kgen::Tuning& tuning) {
+    tuning.add({{kgen::test::device().name, "axpy", "float", {1024}, ""},
+                {"axpy", {{"TILE", 128}, {"WGS", 32}, {"VW", 4}}},
+                1});
+  });
+}
+
+TEST_SUITE("device") {
+  TEST_CASE("the manual's gemm") {
+    const cl::CommandQueue& queue = kgen::test::queue();
+    const int m = 2, n = 2, k = 1, lda = 2, ldb = 2, ldc = 2, a_offset = 1, b_offset = 0, c_offset = 0;
+    const float alpha = 1, beta = 10;
+    const cl::Buffer a = upload(Floats{0, 1, 2}), b = upload(Floats{3, 4}), c = upload(Floats{1, 1, 1, 1});
+#include "manual/blas/gemm.inc"
+    done.wait();
+    CHECK(download<float>(c) == Floats{13, 16, 14, 18});
+  }
+
+  TEST_CASE("the manual's options") {
+    const cl::CommandQueue& queue = kgen::test::queue();
+    const kgen::test::InTemporaryFolder folder;
+    write_tuning("tuning.json");
+    write_tuning("kgen-tuning.json");
+    {
+#include "manual/blas/options.inc"
+      CHECK(is_tuned(blas));
+    }
+#include "manual/tuning/tuned.inc"
+    CHECK(is_tuned(blas));
+  }
+}
+
+}  // namespace blas_manual

@@ -1,0 +1,102 @@
+// Bounds checks at run time.
+#include "kgen/checked.hpp"
+#include "support/refusals.hpp"
+#include "support/runner.hpp"
+
+namespace kgen::test::checked_mode {
+
+/// One kernel with many kinds of access. `which` picks one, and `at` is its index.
+struct Accesses {
+  struct Case {
+    int line;
+    int good;
+    int bad;
+    std::string words;
+  };
+
+  Accesses() {
+    const Value at = k.scalar("at", i32);
+    const Pointer in = k.input("in", i32);
+    const Pointer out = k.output("out", i32);
+    const Pointer room = k.pointer("room", i32, Space::local, Access::read_write);
+    const Pointer tile = k.local_tile("tile", f16, {2, 3}, Pad{1});
+    const Pointer table = program.table("table", std::vector<int>{5, 6, 7});
+    const Type pair = program.structure("Pair", {{"tag", i32}, {"bits", u8, 4}});
+    const int peek_line = __LINE__ + 3;
+    const Helper peek = program.function("peek", i32, [](Builder& f) {
+      const Pointer from = f.input("from", i32);
+      f.return_(from[f.scalar("i", i32)]);
+    });
+    const PointerVar cursor = k.var("cursor", in);
+    cursor += 2;
+    // clang-format off
+    add(7, 8, "reads 'in' at index 8, but its extent is 8", [&] { out[0] = in[at]; });
+    add(0, -1, "writes 'out' at index -1, but its extent is 4", [&] { out[at] = 1; });
+    add(5, 6, "reads 'in' at indices 6 to 8, but its extent is 8", [&] { out[0].vector(3) = in[at].vector(3); });
+    add(1, 2, "reads 'in' at index 2, but its extent is 2", [&] { out[0] = in.as(i32.vector(4))[at].lane(1); });
+    add(5, 6, "reads 'in' at index 8", [&] { out[0] = cursor[at]; });
+    add(3, 5, "reads 'out' at index 5", [&] { out[0] = select(at > 3, out, in)[at]; });
+    add(2, 3, "writes 'tile' at index 3, but its extent is 3", [&] { tile(0, at) = 1; });
+    add(3, 4, "writes 'tile' at index 8, but its extent is 8", [&] { tile(1, 0).address()[at] = 1; });
+    add(1, 2, "writes 'room' at index 2, but its extent is 2", [&] { room[at] = 1; });
+    add(2, 3, "reads 'table' at index 3", [&] { out[0] = table[in[at]]; });
+    add(3, 4, "updates 'out' at index 4", [&] { k.atomic(Atomic::add, out[at], 1); });
+    add(3, 4, "reads 'bits' at index 4", [&] { out[0] = in.as(pair)[1].field("bits", at); });
+    add(3, 4, "reads 'in' at index 4, but its extent is 4", [&] { out[0] = k.let("pair", in.as(pair)[at]).field("tag"); });
+    add(4, 5, "reads 'in' at index 8", [&] { out[0] = peek({in + 3, at}); }, peek_line);
+    // clang-format on
+  }
+
+  void add(int good, int bad, const std::string& words, const std::function<void()>& access,
+           int line = __builtin_LINE()) {
+    k.if_(which == cases.size(), access);
+    cases.push_back({line, good, bad, "work-item (0, 0, 0) " + words});
+  }
+
+  Program program;
+  Builder& k = program.kernel("accesses", WorkGroup{1});
+  const Value which = k.scalar("which", i32);
+  std::vector<Case> cases;
+};
+
+TEST_SUITE("oclgrind") {
+  TEST_CASE("the checked mode names the buffer, index and line of a bad access, and does not make it") {
+    const Accesses accesses;
+    const CheckedModule module(queue(), accesses.program);
+    const cl::Buffer in = upload(std::vector<int>{0, 1, 2, 3, 4, 5, 6, 7});
+    const cl::Buffer out = upload(std::vector<int>(4));
+    for (std::size_t i = 0; i < accesses.cases.size(); i++) {
+      const Accesses::Case& access = accesses.cases[i];
+      const auto run = [&](int at) { module.run("", {i, at, in, out, LocalBytes{8}}, Grid{1}); };
+      CHECK_NOTHROW(run(access.good));
+      check_refused(access.line, access.words, [&] { run(access.bad); });
+    }
+    CHECK_THROWS_WITH_AS(module.run("", {0}), "kernel 'accesses' takes 5 arguments (which, at, in, out, room), not 1",
+                         ArgumentError);
+  }
+
+  TEST_CASE("a checked kernel gives its results, and reports the first of several bad accesses") {
+    Program program;
+    Builder& k = program.kernel("sums", WorkGroup{program.constant("ITEMS", 4)});
+    const Value n = k.scalar("n", i32);
+    const Pointer in = k.input("in", f32);
+    const Pointer out = k.output("out", f32);
+    k.global_size({n});
+    const Pointer pair = k.registers("pair", f32, 2);
+    const int line = __LINE__ + 1;
+    k.unroll("_w", 2, [&](Value w) { pair[w] = k.let("row", in + 2 * k.global_id(0))[w]; });
+    out[k.global_id(0)] += pair[0] + pair[1];
+    for (const Style style : styles) {
+      const CheckedModule module(queue(), program, style);
+      const cl::Buffer sums = upload(std::vector<float>(4, 100));
+      module.run("sums", {4, upload(std::vector<float>{1, 2, 3, 4, 5, 6, 7, 8}), sums});
+      CHECK(download<float>(sums) == std::vector<float>{103, 107, 111, 115});
+      check_refused(line, "work-item (3, 0, 0) reads 'in' at index 6, but its extent is 6", [&] {
+        module.run("sums", {4, upload(std::vector<float>(6, 1)), sums});
+      });
+      CHECK(download<float>(sums) == std::vector<float>{105, 109, 113, 115});
+    }
+  }
+}
+
+}  // namespace kgen::test::checked_mode

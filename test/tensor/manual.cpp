@@ -1,0 +1,48 @@
+// The code of docs/tensor-cores.md, and of docs/blas.md where it fuses.
+#include "products.hpp"
+#include "support/runner.hpp"
+
+namespace tensor_test::manual {
+
+using kgen::Builder;
+using kgen::Value;
+using kgen::test::upload;
+
+std::vector<Half> halves(std::size_t count, double value) { return {count, Half(value)}; }
+
+TEST_SUITE("device") {
+  TEST_CASE("the manual's own product") {
+    constexpr std::size_t side = 128;
+    const Instructions instructions = instruction_sets().back();
+    kgen::Program program;
+#include "manual/tensor-cores/product.inc"
+    std::vector<float> result(side * side);
+    std::vector<std::uint8_t> workspace(kgen::Pipeline::workspace_bytes);
+    kgen::test::Runner(program).run("", {side, side, 8, halves(side * 8, 2), halves(side * 8, 3), result, workspace},
+                                    kgen::Grid{kgen::Pipeline::work_items(product)});
+    CHECK(kgen::test::all_close(result, std::vector<float>(side * side, 48), 0));
+  }
+
+  TEST_CASE("the manual's option for the split form") {
+#include "manual/tensor-cores/split.inc"
+    check_gemm<float>(Blas(kgen::test::queue(), options), Layout::col_major, Op::none, Op::none, 5, 6, 7);
+  }
+
+  TEST_CASE("the manual's fused layer") {
+    const Blas blas(kgen::test::queue());
+    const Layout layout = Layout::row_major;
+    const Op op_a = Op::none;
+    const Op op_b = Op::none;
+    const int m = 1, n = 2, k = 1;
+    const float alpha = 1, beta = 0;
+    const cl::Buffer out = upload(halves(2, 0));
+    const cl::Buffer bias_buffer = upload(std::vector<Half>{Half(1.0), Half(-7.0)});
+    const cl::Buffer left = upload(halves(1, 2));
+    const cl::Buffer right = upload(halves(2, 3));
+    const kgen::BlasMatrix a{left, 0, k}, b{right, 0, n}, c{out, 0, n};
+#include "manual/blas/fuse.inc"
+    CHECK(kgen::test::all_close(kgen::test::download<Half>(out), std::vector<double>{7, 0}, 0));
+  }
+}
+
+}  // namespace tensor_test::manual

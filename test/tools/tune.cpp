@@ -1,0 +1,85 @@
+#include <doctest/doctest.h>
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "tool.hpp"
+
+namespace tune_test {
+
+using kgen::test::contains;
+using kgen::test::read_file;
+const kgen::test::Tool tune("kgen-tune");
+const kgen::test::Tool dump("kgen-dump");
+const std::string files = kgen::test::shell_word(KGEN_SOURCE_DIR "/test/tune/files/");
+
+struct Output {
+  kgen::test::TemporaryFolder folder;
+  std::filesystem::path path = folder / "tuning.json";
+  std::string file = kgen::test::shell_word(path);
+
+  [[nodiscard]] nlohmann::json entries() const { return nlohmann::json::parse(read_file(path))["entries"]; }
+};
+
+TEST_CASE_FIXTURE(Output, "kgen-tune refuses bad input before it tunes") {
+  const std::vector<std::pair<std::string, std::string>> refusals{
+      {"", "name a routine"},
+      {"gemn", "unknown routine 'gemn'; did you mean gemm?"},
+      {"gemm --shape 64x64", "the shape of gemm is MxNxK, not 64x64"},
+      {"gemm --shape 64x0x64", "'0' in the shape 64x0x64 must be at least 1"},
+      {"gemm --shape 100000", "past the limit of 2^28 elements"},
+      {"gemm --variant NX", "unknown variant 'NX'"},
+      {"gemm --precision q", "unknown precision 'q'"},
+      {"gemm --budget soon", "--budget"},
+      {"gemm --bugdet 5", "did you mean --budget?"},
+      {"gemm MWG=64", "settings go with --kernel"},
+      {"gemm --kernel MWG=0", "MWG=0 must be at least 1"},
+      {"gemm --budget -1", "the budget must be above 0 seconds"},
+      {"gemm --device no-such-device", "no OpenCL device"},
+  };
+  for (const auto& [arguments, cause] : refusals) {
+    const std::string said = tune.refusal(arguments + " --output " + file);
+    CHECK_MESSAGE(contains(said, cause), said);
+  }
+  CHECK(!std::filesystem::exists(path));
+}
+
+TEST_CASE_FIXTURE(Output, "kgen-tune merges files, and leaves a damaged one alone") {
+  tune("--merge " + files + "version-1.json --output " + file);
+  CHECK(contains(tune("--output " + file + " --merge " + files + "clblast-xger.json " + file), "holds 4 entries"));
+  CHECK(dump("ger --tuning " + file) == dump("ger WGS1=64 WGS2=2 WPT=4 -p z"));
+  kgen::test::write_file(path, "{\"format\":");
+  CHECK(contains(tune.refusal("--merge " + files + "version-1.json -o " + file), "tuning.json: it is not valid"));
+  CHECK(contains(tune.refusal("gemm -o " + file), "tuning.json: it is not valid"));
+  CHECK(read_file(path) == "{\"format\":");
+}
+
+TEST_SUITE("device") {
+  TEST_CASE_FIXTURE(Output, "kgen-tune checks and files each routine, and kgen-dump prints what it filed") {
+    for (const std::string routine : {"gemm --shape 40x24x16 --variant nt", "gemv --shape 40x24 --variant T",
+                                      "ger --shape 40x24 -p c", "omatcopy --shape 40x24", "axpy --shape 400"}) {
+      CHECK(contains(tune(routine + " --budget 0.001 --output " + file), "of which 0 failed"));
+    }
+    REQUIRE(entries().size() == 5);
+    for (const auto& entry : entries()) {
+      const auto printed =
+          nlohmann::json::parse(dump(entry["routine"].get<std::string>() + " --json --tuning " + file));
+      CHECK(printed["kernel"] == entry["family"]);
+      CHECK(printed["parameters"] == entry["settings"]);
+    }
+    CHECK(contains(tune("axpy -p bf16 --shape 400 --budget 0.001 --output " + file), "axpy bfloat 400 on "));
+  }
+
+  TEST_CASE_FIXTURE(Output, "kgen-tune searches a kernel's space until Ctrl-C, and keeps what it has") {
+    const std::string log = kgen::test::shell_word(folder / "log");
+    const auto result = kgen::test::run_command(tune.path() + " transpose --shape 256 --budget 600 -o " + file + " 2>" +
+                                                log + " & while kill -0 $! && ! grep -qs " + "'#[3-9]' " + log +
+                                                "; do sleep 0.1; done; kill -INT $!; wait $!");
+    CHECK(result.status == 130);
+    CHECK(contains(result.out, "of which 0 failed; interrupted"));
+    REQUIRE(entries().size() == 1);
+    CHECK(contains(result.out, "TRA_DIM=" + entries()[0]["settings"]["TRA_DIM"].dump() + " "));
+  }
+}
+
+}  // namespace tune_test
