@@ -1,0 +1,81 @@
+# What the scripts share: installing dependencies, configuring, building and running CTest. Source it.
+# shellcheck shell=bash disable=SC2034
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+
+jobs=${KGEN_JOBS:-$(getconf _NPROCESSORS_ONLN)}
+
+# Each row is "DEBIAN-PACKAGE PROBE". The probe is a program or a <header>, and serves on other systems.
+build_needs=(
+  "g++ ${CXX:-c++}" "cmake cmake" "ninja-build ninja|make" "libboost-dev <boost/preprocessor.hpp>"
+  "ocl-icd-opencl-dev <CL/cl.h>" "opencl-clhpp-headers <CL/opencl.hpp>" "pocl-opencl-icd -"
+  "doctest-dev <doctest/doctest.h>" "libcli11-dev <CLI/CLI.hpp>" "nlohmann-json3-dev <nlohmann/json.hpp>"
+)
+test_needs=(
+  "git git" "clang clang" "oclgrind oclgrind" "libclblast-dev <clblast.h>" "libopenblas-dev <cblas.h>" "libblas-test -"
+  "diffutils diff"
+)
+sanitizer_needs=("libclang-rt-dev -")
+lint_needs=("clang-format clang-format" "clang-tidy clang-tidy" "shellcheck shellcheck" "git git")
+
+say() { printf '\n== %s\n' "$*"; }
+
+is_present() {
+  local package=$1 probe=$2
+  if command -v apt-get >/dev/null; then
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | sort -u) == installed ]]
+  elif [[ $probe == '<'* ]]; then
+    "${CXX:-c++}" -E -x c++ - <<<"#include $probe" >/dev/null 2>&1
+  else
+    # shellcheck disable=SC2086 # any one of the alternatives will do
+    [[ $probe == - || -n $(command -v ${probe//|/ }) ]]
+  fi
+}
+
+# Installs the packages of these rows that are missing. Without apt it lists them, and CMake says which it must have.
+install_missing() {
+  local row missing=() root=()
+  for row in "$@"; do
+    is_present "${row%% *}" "${row#* }" || missing+=("${row%% *}")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ! command -v apt-get >/dev/null; then
+    say "Missing (by their Debian names): ${missing[*]}"
+    return 0
+  fi
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "There is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    root=(sudo)
+  fi
+  say "Installing ${missing[*]}"
+  "${root[@]}" apt-get update -qq || echo "Some package lists could not be updated: trying with those at hand." >&2
+  "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# configure FOLDER [CMAKE-OPTION...]
+configure() {
+  local folder=$1
+  shift
+  if [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then set -- -G Ninja "$@"; fi
+  cmake -S . -B "$folder" --log-level=WARNING "$@"
+}
+
+# build FOLDER [TARGET...]
+build() {
+  local folder=$1
+  shift
+  say "Building ${*:-everything} in $folder"
+  cmake --build "$folder" --parallel "$jobs" ${1:+--target} "$@"
+}
+
+# run_tests FOLDER [CTEST-OPTION...], and then lists what said that it was skipped.
+run_tests() {
+  local folder=$1 status=0
+  shift
+  ctest --test-dir "$folder" --parallel "$jobs" --output-on-failure --no-tests=error --timeout 900 "$@" || status=$?
+  grep -sh '^SKIPPED: ' "$folder/Testing/Temporary/LastTest.log" | sort -u || true
+  return "$status"
+}
