@@ -35,29 +35,15 @@ void TransposePadMatrix(const int src_one, const int src_two, const int src_ld, 
   __local double2 tile[SIDE][SIDE + PADTRA_PAD];
   const int i0 = (int)get_group_id(0) * (PADTRA_TILE * PADTRA_WPT);
   const int j0 = (int)get_group_id(1) * (PADTRA_TILE * PADTRA_WPT);
-  if (j0 + PADTRA_TILE * PADTRA_WPT - 1 < src_one && i0 + PADTRA_TILE * PADTRA_WPT - 1 < src_two) {
+  #pragma unroll
+  for (int _y = 0; _y < PADTRA_WPT; _y++) {
     #pragma unroll
-    for (int _y = 0; _y < PADTRA_WPT; _y++) {
-      #pragma unroll
-      for (int _x = 0; _x < PADTRA_WPT; _x++) {
-        const long x = (long)get_local_id(0) + _x * PADTRA_TILE;
-        const long y = (long)get_local_id(1) + _y * PADTRA_TILE;
-        const long i = j0 + x;
-        const long j = i0 + y;
-        tile[y][x] = src[src_offset + j * src_ld + i];
-      }
-    }
-  } else {
-    #pragma unroll
-    for (int _y = 0; _y < PADTRA_WPT; _y++) {
-      #pragma unroll
-      for (int _x = 0; _x < PADTRA_WPT; _x++) {
-        const long x = (long)get_local_id(0) + _x * PADTRA_TILE;
-        const long y = (long)get_local_id(1) + _y * PADTRA_TILE;
-        const long i = j0 + x;
-        const long j = i0 + y;
-        tile[y][x] = i < (long)src_one && j < (long)src_two ? src[src_offset + j * src_ld + i] : (double2)(0.0, 0.0);
-      }
+    for (int _x = 0; _x < PADTRA_WPT; _x++) {
+      const long x = (long)get_local_id(0) + _x * PADTRA_TILE;
+      const long y = (long)get_local_id(1) + _y * PADTRA_TILE;
+      const long i = j0 + x;
+      const long j = i0 + y;
+      tile[y][x] = i < (long)src_one && j < (long)src_two ? src[src_offset + j * src_ld + i] : (double2)(0.0, 0.0);
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -87,29 +73,15 @@ void TransposeMatrix(const int src_one, const int src_two, const int src_ld, con
   __local double2 tile[SIDE][SIDE + PADTRA_PAD];
   const int i0 = (int)get_group_id(0) * (PADTRA_TILE * PADTRA_WPT);
   const int j0 = (int)get_group_id(1) * (PADTRA_TILE * PADTRA_WPT);
-  if (j0 + PADTRA_TILE * PADTRA_WPT - 1 < src_one && i0 + PADTRA_TILE * PADTRA_WPT - 1 < src_two) {
+  #pragma unroll
+  for (int _y = 0; _y < PADTRA_WPT; _y++) {
     #pragma unroll
-    for (int _y = 0; _y < PADTRA_WPT; _y++) {
-      #pragma unroll
-      for (int _x = 0; _x < PADTRA_WPT; _x++) {
-        const long x = (long)get_local_id(0) + _x * PADTRA_TILE;
-        const long y = (long)get_local_id(1) + _y * PADTRA_TILE;
-        const long i = j0 + x;
-        const long j = i0 + y;
-        tile[y][x] = src[src_offset + j * src_ld + i];
-      }
-    }
-  } else {
-    #pragma unroll
-    for (int _y = 0; _y < PADTRA_WPT; _y++) {
-      #pragma unroll
-      for (int _x = 0; _x < PADTRA_WPT; _x++) {
-        const long x = (long)get_local_id(0) + _x * PADTRA_TILE;
-        const long y = (long)get_local_id(1) + _y * PADTRA_TILE;
-        const long i = j0 + x;
-        const long j = i0 + y;
-        tile[y][x] = i < (long)src_one && j < (long)src_two ? src[src_offset + j * src_ld + i] : (double2)(0.0, 0.0);
-      }
+    for (int _x = 0; _x < PADTRA_WPT; _x++) {
+      const long x = (long)get_local_id(0) + _x * PADTRA_TILE;
+      const long y = (long)get_local_id(1) + _y * PADTRA_TILE;
+      const long i = j0 + x;
+      const long j = i0 + y;
+      tile[y][x] = i < (long)src_one && j < (long)src_two ? src[src_offset + j * src_ld + i] : (double2)(0.0, 0.0);
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -34,17 +34,27 @@
     } \
   }
 
-// (i0, j0) is the corner of this group's tile in dest. A tile that lies within src is loaded with no guards.
+#define LOAD_GUARDED \
+  EACH_ELEMENT(j0, i0, tile[y][x] = i < (long)src_one && j < (long)src_two ? src[src_offset + j * src_ld + i] : ZERO;)
+
+// With several elements to a work-item, a tile that lies within src is loaded with no guards.
+#if PADTRA_WPT == 1
+  #define LOAD LOAD_GUARDED
+#else
+  #define LOAD \
+    if (j0 + PADTRA_TILE * PADTRA_WPT - 1 < src_one && i0 + PADTRA_TILE * PADTRA_WPT - 1 < src_two) { \
+      EACH_ELEMENT(j0, i0, tile[y][x] = src[src_offset + j * src_ld + i];) \
+    } else { \
+      LOAD_GUARDED \
+    }
+#endif
+
+// (i0, j0) is the corner of this group's tile in dest.
 #define TRANSPOSE(and_wanted) \
   __local real tile[SIDE][SIDE + PADTRA_PAD]; \
   const int i0 = (int)get_group_id(0) * SIDE; \
   const int j0 = (int)get_group_id(1) * SIDE; \
-  if (j0 + PADTRA_TILE * PADTRA_WPT - 1 < src_one && i0 + PADTRA_TILE * PADTRA_WPT - 1 < src_two) { \
-    EACH_ELEMENT(j0, i0, tile[y][x] = src[src_offset + j * src_ld + i];) \
-  } else { \
-    EACH_ELEMENT(j0, i0, \
-      tile[y][x] = i < (long)src_one && j < (long)src_two ? src[src_offset + j * src_ld + i] : ZERO;) \
-  } \
+  LOAD \
   barrier(CLK_LOCAL_MEM_FENCE); \
   EACH_ELEMENT(i0, j0, \
     if (i < (long)dest_one && j < (long)dest_two and_wanted) { \
