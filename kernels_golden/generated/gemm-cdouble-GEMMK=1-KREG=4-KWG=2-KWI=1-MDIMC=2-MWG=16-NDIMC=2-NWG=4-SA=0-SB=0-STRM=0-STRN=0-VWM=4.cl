@@ -27,10 +27,6 @@ double2 kgen_multiply_add_cdouble(const double2 a, const double2 b, const double
   return c + a.x * b + a.y * (double2)(-b.y, b.x);
 }
 
-double2 kgen_multiply_cdouble(const double2 a, const double2 b) {
-  return (double2)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
-}
-
 cdouble4 kgen_vload4_cdouble_const_global(const __global double2* a) {
   return (cdouble4){a[0], a[1], a[2], a[3]};
 }
@@ -54,11 +50,16 @@ cdouble4 kgen_multiply_add_cdouble4_cdouble_cdouble4(const cdouble4 a, const dou
 }
 
 cdouble4 kgen_multiply_cdouble4_cdouble(const cdouble4 a, const double2 b) {
+  const double2 ib = (double2)(-b.y, b.x);
   cdouble4 r;
-  r.x = kgen_multiply_cdouble(a.x, b);
-  r.y = kgen_multiply_cdouble(a.y, b);
-  r.z = kgen_multiply_cdouble(a.z, b);
-  r.w = kgen_multiply_cdouble(a.w, b);
+  double8 v;
+  v = (double8)(a.x, a.y, a.z, a.w);
+  v = v.s00224466 * (double8)(b, b, b, b) +
+      v.s11335577 * (double8)(ib, ib, ib, ib);
+  r.x = v.s01;
+  r.y = v.s23;
+  r.z = v.s45;
+  r.w = v.s67;
   return r;
 }
 

@@ -14,28 +14,32 @@ typedef struct __attribute__((aligned(128))) {
   double2 s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, sA, sB, sC, sD, sE, sF;
 } cdouble16;
 
-double2 kgen_multiply_cdouble(const double2 a, const double2 b) {
-  return (double2)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
-}
-
 cdouble16 kgen_multiply_cdouble16_cdouble(const cdouble16 a, const double2 b) {
+  const double2 ib = (double2)(-b.y, b.x);
   cdouble16 r;
-  r.s0 = kgen_multiply_cdouble(a.s0, b);
-  r.s1 = kgen_multiply_cdouble(a.s1, b);
-  r.s2 = kgen_multiply_cdouble(a.s2, b);
-  r.s3 = kgen_multiply_cdouble(a.s3, b);
-  r.s4 = kgen_multiply_cdouble(a.s4, b);
-  r.s5 = kgen_multiply_cdouble(a.s5, b);
-  r.s6 = kgen_multiply_cdouble(a.s6, b);
-  r.s7 = kgen_multiply_cdouble(a.s7, b);
-  r.s8 = kgen_multiply_cdouble(a.s8, b);
-  r.s9 = kgen_multiply_cdouble(a.s9, b);
-  r.sA = kgen_multiply_cdouble(a.sA, b);
-  r.sB = kgen_multiply_cdouble(a.sB, b);
-  r.sC = kgen_multiply_cdouble(a.sC, b);
-  r.sD = kgen_multiply_cdouble(a.sD, b);
-  r.sE = kgen_multiply_cdouble(a.sE, b);
-  r.sF = kgen_multiply_cdouble(a.sF, b);
+  double16 v;
+  v = (double16)(a.s0, a.s1, a.s2, a.s3, a.s4, a.s5, a.s6, a.s7);
+  v = v.s0022446688AACCEE * (double16)(b, b, b, b, b, b, b, b) +
+      v.s1133557799BBDDFF * (double16)(ib, ib, ib, ib, ib, ib, ib, ib);
+  r.s0 = v.s01;
+  r.s1 = v.s23;
+  r.s2 = v.s45;
+  r.s3 = v.s67;
+  r.s4 = v.s89;
+  r.s5 = v.sAB;
+  r.s6 = v.sCD;
+  r.s7 = v.sEF;
+  v = (double16)(a.s8, a.s9, a.sA, a.sB, a.sC, a.sD, a.sE, a.sF);
+  v = v.s0022446688AACCEE * (double16)(b, b, b, b, b, b, b, b) +
+      v.s1133557799BBDDFF * (double16)(ib, ib, ib, ib, ib, ib, ib, ib);
+  r.s8 = v.s01;
+  r.s9 = v.s23;
+  r.sA = v.s45;
+  r.sB = v.s67;
+  r.sC = v.s89;
+  r.sD = v.sAB;
+  r.sE = v.sCD;
+  r.sF = v.sEF;
   return r;
 }
 

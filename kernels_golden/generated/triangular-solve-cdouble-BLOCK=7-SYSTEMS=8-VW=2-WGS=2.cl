@@ -38,9 +38,14 @@ cdouble2 kgen_divide_cdouble2_cdouble(const cdouble2 a, const double2 b) {
 }
 
 cdouble2 kgen_multiply_cdouble2_cdouble(const cdouble2 a, const double2 b) {
+  const double2 ib = (double2)(-b.y, b.x);
   cdouble2 r;
-  r.x = kgen_multiply_cdouble(a.x, b);
-  r.y = kgen_multiply_cdouble(a.y, b);
+  double4 v;
+  v = (double4)(a.x, a.y);
+  v = v.s0022 * (double4)(b, b) +
+      v.s1133 * (double4)(ib, ib);
+  r.x = v.s01;
+  r.y = v.s23;
   return r;
 }
 

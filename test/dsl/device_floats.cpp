@@ -216,6 +216,32 @@ TEST_SUITE("device") {
     check_columns<ComplexFloat>(complex::operations, widths({1, 3, 8}), 64 * epsilon<float>());
     check_columns<ComplexDouble>(complex::operations, widths({1, 2}), 64 * epsilon<double>());
   }
+
+  TEST_CASE_TEMPLATE("a complex vector times a complex scalar, at every width", T, ComplexFloat, ComplexDouble) {
+    const std::vector<int> all_widths{2, 3, 4, 8, 16};
+    const int count = static_cast<int>(rows);
+    Program program;
+    auto& k = program.kernel("scale", WorkGroup{1});
+    const auto in = k.input("in", type_of<T>());
+    const auto out = k.output("out", type_of<T>());
+    int first = 0;
+    for (const int lanes : all_widths) {
+      k.for_("i", 0, count / lanes,
+             [&](Value i) { out[first + i * lanes].vector(lanes) = in[i * lanes].vector(lanes) * in[count]; });
+      first += count;
+    }
+
+    // Small whole numbers, whose products are exact however they are rounded.
+    std::vector<T> values;
+    for (int i = 0; i <= count; i++) values.push_back(T(1, 2) * static_cast<typename T::value_type>(i) + T(3, -70));
+    std::vector<T> expected;
+    for (int i = 0; i < first; i++) expected.push_back(values[i % count] * values[count]);
+    in_both_styles(program, [&](const Runner& runner) {
+      std::vector<T> scaled(expected.size());
+      runner.run("scale", {values, scaled}, Grid{1});
+      CHECK(scaled == expected);
+    });
+  }
 }
 
 }  // namespace kgen::test::device_floats

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "kgen/emit/complex_scaling.hpp"
 #include "kgen/emit/literals.hpp"
 
 namespace kgen::detail {
@@ -23,6 +24,10 @@ class Operations {
       complex = complex || operand.type.is_complex();
     }
     if (op == Opcode::multiply_add && !complex) return multiply_add(result, operands);
+    if (op == Opcode::multiply && dialect_.is_opencl() && scales_as_reals(a.type, operands[1].type)) {
+      return dialect_.support_call(stem(op, result), Layer::lanewise_function, result, operands,
+                                   [&](const Codes&) { return complex_scaling(dialect_, result); });
+    }
     // A mask is declared as integers, so an `operator==` on masks would take the place of the one on integers.
     const bool compares_masks = is_comparison(op) && a.type.is_mask();
     if (struct_vectors) return lanewise(op, result, operands, !complex && !compares_masks && op <= Opcode::logical_not);
