@@ -3,7 +3,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "kgen/emit/dialect.hpp"
 
@@ -15,30 +14,33 @@ inline bool scales_as_reals(Type vector, Type factor) {
 }
 
 /// The lines of a function that returns `a * b`.
-inline std::string complex_scaling(Dialect& dialect, Type vector) {
-  const int lanes = vector.lanes();
+inline std::string complex_scaling(Dialect& dialect, const Code& a, const Code& b) {
+  const int lanes = a.type.lanes();
   const int at_once = lanes < 8 ? lanes : 8;  // the widest vector has 16 reals
-  const std::string reals = dialect.type_name(vector.real().element().vector(2 * at_once));
-  const auto each = [&](Callback<std::string(int)> part) {
-    std::vector<std::string> parts;
-    for (int i = 0; i < at_once; i++) parts.push_back(part(i));
-    return parts;
+  const Type real = b.type.real();
+  const Type reals = real.vector(2 * at_once);
+  const auto packed = [&](Callback<Code(int)> pair) {
+    Codes pairs;
+    for (int i = 0; i < at_once; i++) pairs.push_back(pair(i));
+    return dialect.construct(reals, pairs).text;
   };
-  const auto packed = [&](Callback<std::string(int)> pair) { return cat({"(", reals, ")(", joined(each(pair)), ")"}); };
   const auto pair_of_v = [](int first, int second) { return lane_names(16, {first, second}).substr(1); };
   const auto doubled = [&](int part) {
-    return "v.s" + joined(each([&](int i) { return pair_of_v(2 * i + part, 2 * i + part); }), "");
+    std::string swizzle = "v.s";
+    for (int i = 0; i < at_once; i++) swizzle += pair_of_v(2 * i + part, 2 * i + part);
+    return swizzle;
   };
+  const std::string every_b = packed([&](int) { return b; });
+  const std::string every_ib = packed([&](int) { return Code{"ib", b.type}; });
+  const std::string scale_v = cat({"v = ", doubled(0), " * ", every_b, " +\n    ", doubled(1), " * ", every_ib, ";\n"});
 
-  const std::string pair = dialect.type_name(vector.element());
-  std::string lines =
-      cat({"const ", pair, " ib = (", pair, ")(-b.y, b.x);\n", dialect.type_name(vector), " r;\n", reals, " v;\n"});
+  const Code ib = dialect.construct(b.type, {{"-b.y", real}, {"b.x", real}});
+  std::string lines = cat({"const ", dialect.type_name(b.type), " ib = ", ib.text, ";\n", dialect.type_name(a.type),
+                           " r;\n", dialect.type_name(reals), " v;\n"});
   for (int first = 0; first < lanes; first += at_once) {
-    const auto lane = [&](int i) { return lane_names(lanes, {first + i}); };
-    lines += cat({"v = ", packed([&](int i) { return "a." + lane(i); }), ";\n"});
-    lines += cat({"v = ", doubled(0), " * ", packed([](int) { return std::string("b"); }), " +\n    ", doubled(1),
-                  " * ", packed([](int) { return std::string("ib"); }), ";\n"});
-    for (int i = 0; i < at_once; i++) lines += cat({"r.", lane(i), " = v.s", pair_of_v(2 * i, 2 * i + 1), ";\n"});
+    lines += cat({"v = ", packed([&](int i) { return dialect.lane(a, first + i); }), ";\n", scale_v});
+    for (int i = 0; i < at_once; i++)
+      lines += cat({"r.", lane_names(lanes, {first + i}), " = v.s", pair_of_v(2 * i, 2 * i + 1), ";\n"});
   }
   return lines + "return r;";
 }

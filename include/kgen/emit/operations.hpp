@@ -25,8 +25,9 @@ class Operations {
     }
     if (op == Opcode::multiply_add && !complex) return multiply_add(result, operands);
     if (op == Opcode::multiply && dialect_.is_opencl() && scales_as_reals(a.type, operands[1].type)) {
-      return dialect_.support_call(stem(op, result), Layer::lanewise_function, result, operands,
-                                   [&](const Codes&) { return complex_scaling(dialect_, result); });
+      return dialect_.support_call(
+          stem(op, result), Layer::lanewise_function, result, operands,
+          [&](const Codes& parameters) { return complex_scaling(dialect_, parameters[0], parameters[1]); });
     }
     // A mask is declared as integers, so an `operator==` on masks would take the place of the one on integers.
     const bool compares_masks = is_comparison(op) && a.type.is_mask();
