@@ -35,13 +35,8 @@ inline Program transpose_pad(Type real, const TransposePadParameters& p) {
     const Tile to = Tile::of_group(k, c.wpt, c.wpt);
     const Tile from = to.mirrored();
     to.launch_over(copy.dest);
-    const auto load = [&](const Place& at) { tile(at.y, at.x) = at.load(copy.src); };
-    if (p.wpt == 1) {
-      // Testing for a whole tile would replace just one guard, and PoCL takes up to twice as long with it.
-      from.for_each(false, load);
-    } else {
-      from.for_each(from.within(copy.src), load);
-    }
+    // At WPT=1, testing for a whole tile would replace just one guard, and PoCL takes up to twice as long with it.
+    from.for_each(p.wpt > 1 && from.within(copy.src), [&](const Place& at) { tile(at.y, at.x) = at.load(copy.src); });
     k.barrier();
     to.for_each(false, [&](const Place& at) { copy.write(at.mirrored(), at, tile(at.x, at.y)); });
   }
