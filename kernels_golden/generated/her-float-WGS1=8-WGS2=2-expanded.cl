@@ -16,6 +16,11 @@ float load_element(const __global float* v, const int offset, const int inc, con
   return 0.0f;
 }
 
+// One element of a strided vector, or the last one past its end.
+float load_clamped(const __global float* v, const int offset, const int inc, const int size, const int i) {
+  return v[offset + min(i, size - 1) * inc];
+}
+
 // Adds the outer product's term to element (i, j), if there is one.
 void update_element(__global float* a, const int offset, const int ld, const int max1, const int max2, const int i,
     const int j, const float alpha, const float u, const float v, const int is_upper) {
@@ -34,9 +39,9 @@ void Xher(const int n, const float alpha, const __global float* restrict x, cons
   float across_0_0;
   float across_0_1;
   along_0_0 = load_element(x, x_offset, x_inc, n, (int)get_global_id(0));
-  across_0_0 = load_element(x, x_offset, x_inc, n, (int)get_global_id(1));
+  across_0_0 = load_clamped(x, x_offset, x_inc, n, (int)get_global_id(1));
   along_0_1 = load_element(x, x_offset, x_inc, n, (int)get_global_id(0) + (int)get_global_size(0));
-  across_0_1 = load_element(x, x_offset, x_inc, n, (int)get_global_id(1) + (int)get_global_size(1));
+  across_0_1 = load_clamped(x, x_offset, x_inc, n, (int)get_global_id(1) + (int)get_global_size(1));
   update_element(a, a_offset, a_ld, n, n, (int)get_global_id(0), (int)get_global_id(1), alpha, along_0_0, across_0_0,
       is_upper);
   update_element(a, a_offset, a_ld, n, n, (int)get_global_id(0), (int)get_global_id(1) + (int)get_global_size(1), alpha,

@@ -32,6 +32,13 @@ double2 load_element(const __global double2* v, const int offset, const int inc,
   return (double2)(0.0, 0.0);
 }
 
+// One element of a strided vector, or the last one past its end.
+double2 load_clamped(const __global double2* v, const int offset, const int inc, const int size, const int i,
+    const bool conjugate) {
+  const double2 signs = (double2)(1.0, conjugate ? -1.0 : 1.0);
+  return as_double2(as_double2(v[offset + min(i, size - 1) * inc]) * signs);
+}
+
 // Adds the outer product's term to element (i, j), if there is one.
 void update_element(__global double2* a, const int offset, const int ld, const int max1, const int max2, const int i,
     const int j, const double2 alpha, const double2 u, const double2 v, const double2 u2, const double2 v2,
@@ -58,11 +65,11 @@ void Xher2(const int n, const double2 alpha, const __global double2* restrict x,
   for (int _w = 0; _w < WPT; _w++) {
     along[0][_w] = load_element(x, x_offset, x_inc, n, (int)get_global_id(0) + _w * (int)get_global_size(0),
         is_rowmajor != 0);
-    across[0][_w] = load_element(y, y_offset, y_inc, n, (int)get_global_id(1) + _w * (int)get_global_size(1),
+    across[0][_w] = load_clamped(y, y_offset, y_inc, n, (int)get_global_id(1) + _w * (int)get_global_size(1),
         is_rowmajor == 0);
     along[1][_w] = load_element(y, y_offset, y_inc, n, (int)get_global_id(0) + _w * (int)get_global_size(0),
         is_rowmajor != 0);
-    across[1][_w] = load_element(x, x_offset, x_inc, n, (int)get_global_id(1) + _w * (int)get_global_size(1),
+    across[1][_w] = load_clamped(x, x_offset, x_inc, n, (int)get_global_id(1) + _w * (int)get_global_size(1),
         is_rowmajor == 0);
   }
   const double2 factor = is_rowmajor != 0 ? kgen_conj_cdouble(alpha) : alpha;

@@ -16,6 +16,11 @@ float load_element(const __global float* v, const int offset, const int inc, con
   return 0.0f;
 }
 
+// One element of a strided vector, or the last one past its end.
+float load_clamped(const __global float* v, const int offset, const int inc, const int size, const int i) {
+  return v[offset + min(i, size - 1) * inc];
+}
+
 // Adds the outer product's term to element (i, j), if there is one.
 void update_element(__global float* a, const int offset, const int ld, const int max1, const int max2, const int i,
     const int j, const float alpha, const float u, const float v, const float u2, const float v2, const int is_upper) {
@@ -35,9 +40,9 @@ void Xher2(const int n, const float alpha, const __global float* restrict x, con
   float across_0_0;
   float across_1_0;
   along_0_0 = load_element(x, x_offset, x_inc, n, (int)get_global_id(0));
-  across_0_0 = load_element(y, y_offset, y_inc, n, (int)get_global_id(1));
+  across_0_0 = load_clamped(y, y_offset, y_inc, n, (int)get_global_id(1));
   along_1_0 = load_element(y, y_offset, y_inc, n, (int)get_global_id(0));
-  across_1_0 = load_element(x, x_offset, x_inc, n, (int)get_global_id(1));
+  across_1_0 = load_clamped(x, x_offset, x_inc, n, (int)get_global_id(1));
   update_element(a, a_offset, a_ld, n, n, (int)get_global_id(0), (int)get_global_id(1), alpha, along_0_0, across_0_0,
       along_1_0, across_1_0, is_upper);
 }

@@ -20,6 +20,11 @@ float load_element(const __global float* v, const int offset, const int inc, con
   return 0.0f;
 }
 
+// One element of a strided vector, or the last one past its end.
+float load_clamped(const __global float* v, const int offset, const int inc, const int size, const int i) {
+  return v[offset + min(i, size - 1) * inc];
+}
+
 // Adds the outer product's term to element (i, j), if there is one.
 void update_element(__global float* a, const int offset, const int ld, const int max1, const int max2, const int i,
     const int j, const float alpha, const float u, const float v, const float u2, const float v2, const int is_upper) {
@@ -41,9 +46,9 @@ void Xher2(const int n, const float alpha, const __global float* restrict x, con
   #pragma unroll
   for (int _w = 0; _w < WPT; _w++) {
     along[0][_w] = load_element(x, x_offset, x_inc, n, (int)get_global_id(0) + _w * (int)get_global_size(0));
-    across[0][_w] = load_element(y, y_offset, y_inc, n, (int)get_global_id(1) + _w * (int)get_global_size(1));
+    across[0][_w] = load_clamped(y, y_offset, y_inc, n, (int)get_global_id(1) + _w * (int)get_global_size(1));
     along[1][_w] = load_element(y, y_offset, y_inc, n, (int)get_global_id(0) + _w * (int)get_global_size(0));
-    across[1][_w] = load_element(x, x_offset, x_inc, n, (int)get_global_id(1) + _w * (int)get_global_size(1));
+    across[1][_w] = load_clamped(x, x_offset, x_inc, n, (int)get_global_id(1) + _w * (int)get_global_size(1));
   }
   #pragma unroll
   for (int _w1 = 0; _w1 < WPT; _w1++) {

@@ -25,7 +25,7 @@ inline Program ger(Type real, const GerParameters& p) {
   const Helper update = define_update(program, real, 1, Stored::general);
 
   auto& k = program.kernel("Xger", WorkGroup{c.wgs1, c.wgs2});
-  const Walk walk{k, load, update, k.scalar("max1", i32), k.scalar("max2", i32), c.wpt};
+  const Walk walk{k, {load, load}, update, k.scalar("max1", i32), k.scalar("max2", i32), c.wpt};
   const auto alpha = k.scalar("alpha", real);
   const auto x = vector_argument(k, "x", real);
   const auto y = vector_argument(k, "y", real);

@@ -1,4 +1,4 @@
-// What ger, her and her2 share: two helper functions, and the walk over the matrix.
+// What ger, her and her2 share: the helper functions, and the walk over the matrix.
 //
 // A work-item keeps WPT values of the vector that runs along the contiguous dimension and WPT of the one that runs
 // across it, and updates the WPT x WPT elements where they meet, one global size apart:
@@ -9,6 +9,7 @@
 //   across[1]     # . . . . . # . . .
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -33,22 +34,29 @@ inline Strided matrix_argument(Builder& k, Type type) {
 
 enum class Stored { general, triangle, packed_triangle };
 
+/// What a vector reads as past its end. Its last element needs no branch, but a CPU must gather it if neighbouring
+/// work-items differ in their index.
+enum class PastEnd { zero, last };
+
 /// Only for complex types does it take the last argument, `conjugate`.
-inline Helper define_load(Program& program, Type type) {
-  return program.function("load_element", type, [&](Builder& f) {
-    f.describe("One element of a strided vector, or zero past its end.");
+inline Helper define_load(Program& program, Type type, PastEnd past_end = PastEnd::zero) {
+  const bool clamps = past_end == PastEnd::last;
+  return program.function(clamps ? "load_clamped" : "load_element", type, [&](Builder& f) {
+    f.describe(cat({"One element of a strided vector, or ", clamps ? "the last one" : "zero", " past its end."}));
     const Strided v{f.input("v", type), f.scalar("offset", i32), f.scalar("inc", i32)};
     const auto size = f.scalar("size", i32);
     const auto i = f.scalar("i", i32);
     const auto conjugate = type.is_complex() ? f.scalar("conjugate", boolean) : f.literal(boolean, false);
-    f.if_(i < size, [&] {
-      const Value stored = v.data[v.offset + i * v.step];
+    const auto return_element = [&](const Value& index) {
+      const Value stored = v.data[v.offset + index * v.step];
       if (!type.is_complex()) return f.return_(stored);
       // PoCL takes up to 1.4 times as long if this is a choice between the element and its conjugate.
       const auto one = f.literal(type.real(), 1);
       const auto signs = f.let("signs", make_vector({one, select(conjugate, -one, one)}));
       f.return_(bit_cast(bit_cast(stored, signs.type()) * signs, type));
-    });
+    };
+    if (clamps) return return_element(min(i, size - 1));
+    f.if_(i < size, [&] { return_element(i); });
     f.return_(0);
   });
 }
@@ -93,7 +101,8 @@ inline Helper define_update(Program& program, Type type, int rank, Stored storag
 /// One kernel's walk over a matrix of max1 x max2 elements.
 struct Walk {
   Builder& k;
-  Helper load;
+  /// For the vector that runs in each dimension.
+  std::array<Helper, 2> loads;
   Helper update;
   Value max1;
   Value max2;
@@ -112,7 +121,7 @@ struct Walk {
   [[nodiscard]] Value element(const Strided& v, int dimension, const Value& w, const Operand& conjugate) const {
     std::vector<Operand> arguments{v.data, v.offset, v.step, dimension == 0 ? max1 : max2, index(dimension, w)};
     if (v.data.type().is_complex()) arguments.push_back(conjugate);
-    return load(arguments);
+    return loads.at(dimension)(arguments);
   }
 
   /// `factors(w1, w2)` gives the update's arguments from alpha on.
