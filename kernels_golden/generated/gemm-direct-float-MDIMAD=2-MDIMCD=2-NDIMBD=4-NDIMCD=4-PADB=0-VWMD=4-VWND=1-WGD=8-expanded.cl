@@ -312,8 +312,8 @@ void XgemmDirectNN(const int m, const int n, const int k, const float alpha, con
     const __global float* restrict a, const int a_offset, const int a_ld, const __global float* restrict b,
     const int b_offset, const int b_ld, __global float* c, const int c_offset, const int c_ld, const int c_transpose,
     const int a_conjugate, const int b_conjugate) {
-  __local float a_tile[8][9];
-  __local float b_tile[8][8];
+  __local float __attribute__((aligned(16))) a_tile[8][9];
+  __local float __attribute__((aligned(16))) b_tile[8][8];
   const int m0 = (int)get_group_id(0) * 8;
   const int n0 = (int)get_group_id(1) * 8;
   const int x = (int)get_local_id(0) * 4;
@@ -462,8 +462,8 @@ void XgemmDirectNT(const int m, const int n, const int k, const float alpha, con
     const __global float* restrict a, const int a_offset, const int a_ld, const __global float* restrict b,
     const int b_offset, const int b_ld, __global float* c, const int c_offset, const int c_ld, const int c_transpose,
     const int a_conjugate, const int b_conjugate) {
-  __local float a_tile[8][9];
-  __local float b_tile[8][8];
+  __local float __attribute__((aligned(16))) a_tile[8][9];
+  __local float __attribute__((aligned(16))) b_tile[8][8];
   const int m0 = (int)get_group_id(0) * 8;
   const int n0 = (int)get_group_id(1) * 8;
   const int x = (int)get_local_id(0) * 4;
@@ -612,8 +612,8 @@ void XgemmDirectTN(const int m, const int n, const int k, const float alpha, con
     const __global float* restrict a, const int a_offset, const int a_ld, const __global float* restrict b,
     const int b_offset, const int b_ld, __global float* c, const int c_offset, const int c_ld, const int c_transpose,
     const int a_conjugate, const int b_conjugate) {
-  __local float a_tile[8][9];
-  __local float b_tile[8][8];
+  __local float __attribute__((aligned(16))) a_tile[8][9];
+  __local float __attribute__((aligned(16))) b_tile[8][8];
   const int m0 = (int)get_group_id(0) * 8;
   const int n0 = (int)get_group_id(1) * 8;
   const int x = (int)get_local_id(0) * 4;
@@ -762,8 +762,8 @@ void XgemmDirectTT(const int m, const int n, const int k, const float alpha, con
     const __global float* restrict a, const int a_offset, const int a_ld, const __global float* restrict b,
     const int b_offset, const int b_ld, __global float* c, const int c_offset, const int c_ld, const int c_transpose,
     const int a_conjugate, const int b_conjugate) {
-  __local float a_tile[8][9];
-  __local float b_tile[8][8];
+  __local float __attribute__((aligned(16))) a_tile[8][9];
+  __local float __attribute__((aligned(16))) b_tile[8][8];
   const int m0 = (int)get_group_id(0) * 8;
   const int n0 = (int)get_group_id(1) * 8;
   const int x = (int)get_local_id(0) * 4;

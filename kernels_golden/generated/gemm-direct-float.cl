@@ -160,8 +160,8 @@ void XgemmDirectNN(const int m, const int n, const int k, const float alpha, con
     const __global float* restrict a, const int a_offset, const int a_ld, const __global float* restrict b,
     const int b_offset, const int b_ld, __global float* c, const int c_offset, const int c_ld, const int c_transpose,
     const int a_conjugate, const int b_conjugate) {
-  __local float a_tile[WGD][WGD + PADA];
-  __local float b_tile[WGD][WGD + PADB];
+  __local float __attribute__((aligned(16))) a_tile[WGD][WGD + PADA];
+  __local float __attribute__((aligned(16))) b_tile[WGD][WGD + PADB];
   const int m0 = (int)get_group_id(0) * WGD;
   const int n0 = (int)get_group_id(1) * WGD;
   const int x = (int)get_local_id(0) * MVID * LANES;
@@ -281,8 +281,8 @@ void XgemmDirectNT(const int m, const int n, const int k, const float alpha, con
     const __global float* restrict a, const int a_offset, const int a_ld, const __global float* restrict b,
     const int b_offset, const int b_ld, __global float* c, const int c_offset, const int c_ld, const int c_transpose,
     const int a_conjugate, const int b_conjugate) {
-  __local float a_tile[WGD][WGD + PADA];
-  __local float b_tile[WGD][WGD + PADB];
+  __local float __attribute__((aligned(16))) a_tile[WGD][WGD + PADA];
+  __local float __attribute__((aligned(16))) b_tile[WGD][WGD + PADB];
   const int m0 = (int)get_group_id(0) * WGD;
   const int n0 = (int)get_group_id(1) * WGD;
   const int x = (int)get_local_id(0) * MVID * LANES;
@@ -402,8 +402,8 @@ void XgemmDirectTN(const int m, const int n, const int k, const float alpha, con
     const __global float* restrict a, const int a_offset, const int a_ld, const __global float* restrict b,
     const int b_offset, const int b_ld, __global float* c, const int c_offset, const int c_ld, const int c_transpose,
     const int a_conjugate, const int b_conjugate) {
-  __local float a_tile[WGD][WGD + PADA];
-  __local float b_tile[WGD][WGD + PADB];
+  __local float __attribute__((aligned(16))) a_tile[WGD][WGD + PADA];
+  __local float __attribute__((aligned(16))) b_tile[WGD][WGD + PADB];
   const int m0 = (int)get_group_id(0) * WGD;
   const int n0 = (int)get_group_id(1) * WGD;
   const int x = (int)get_local_id(0) * MVID * LANES;
@@ -523,8 +523,8 @@ void XgemmDirectTT(const int m, const int n, const int k, const float alpha, con
     const __global float* restrict a, const int a_offset, const int a_ld, const __global float* restrict b,
     const int b_offset, const int b_ld, __global float* c, const int c_offset, const int c_ld, const int c_transpose,
     const int a_conjugate, const int b_conjugate) {
-  __local float a_tile[WGD][WGD + PADA];
-  __local float b_tile[WGD][WGD + PADB];
+  __local float __attribute__((aligned(16))) a_tile[WGD][WGD + PADA];
+  __local float __attribute__((aligned(16))) b_tile[WGD][WGD + PADB];
   const int m0 = (int)get_group_id(0) * WGD;
   const int n0 = (int)get_group_id(1) * WGD;
   const int x = (int)get_local_id(0) * MVID * LANES;

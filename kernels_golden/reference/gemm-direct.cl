@@ -177,8 +177,8 @@ STAGE(b, T)
                          const __global real* restrict b, const int b_offset, const int b_ld, \
                          __global real* c, const int c_offset, const int c_ld, \
                          const int c_transpose, const int a_conjugate, const int b_conjugate) { \
-    __local real a_tile[WGD][WGD + PADA]; \
-    __local real b_tile[WGD][WGD + PADB]; \
+    __local real __attribute__((aligned(16))) a_tile[WGD][WGD + PADA]; \
+    __local real __attribute__((aligned(16))) b_tile[WGD][WGD + PADB]; \
     const int m0 = (int)get_group_id(0) * WGD; \
     const int n0 = (int)get_group_id(1) * WGD; \
     const int x = (int)get_local_id(0) * MVID * LANES; \

@@ -134,8 +134,9 @@ inline void define_kernel(Program& program, Type real, const Constants& p, const
   k.global_size({ceil_div(m, p.wgd) * p.mdimcd, ceil_div(n, p.wgd) * p.ndimcd});
 
   const auto lanes = static_cast<int>(item.lanes.known().value_or(1));
-  const auto a_tile = k.local_tile("a_tile", real, {p.wgd, p.wgd}, Pad{p.pada});
-  const auto b_tile = k.local_tile("b_tile", real, {p.wgd, p.wgd}, Pad{p.padb});
+  // Aligned, so that a GPU's compiler can join the loads from those rows that the padding leaves on a boundary.
+  const auto a_tile = k.local_tile("a_tile", real, {p.wgd, p.wgd}, Pad{p.pada}, Align{16});
+  const auto b_tile = k.local_tile("b_tile", real, {p.wgd, p.wgd}, Pad{p.padb}, Align{16});
   const auto m0 = k.let("m0", k.group_id(0) * p.wgd);
   const auto n0 = k.let("n0", k.group_id(1) * p.wgd);
   const auto x = k.let("x", k.local_id(0) * item.mvid * item.lanes);
