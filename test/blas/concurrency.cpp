@@ -75,6 +75,15 @@ TEST_SUITE("device") {
     }
   }
 
+  TEST_CASE("on a profiling queue, a call's event is that of its last kernel") {
+    const cl::Context context = kgen::test::context();
+    const Blas on(cl::CommandQueue(context, engine_of(blas()).cl_device, CL_QUEUE_PROFILING_ENABLE));
+    const cl::Event done = ConstantSymm(context, 1).start(on);
+    REQUIRE(done.wait() == CL_SUCCESS);
+    CHECK(done.getInfo<CL_EVENT_COMMAND_TYPE>() == CL_COMMAND_NDRANGE_KERNEL);
+    CHECK(done.getProfilingInfo<CL_PROFILING_COMMAND_END>() > done.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+  }
+
   TEST_CASE("threads share a cold Blas, on each of two contexts") {
     const std::array<cl::Context, 2> contexts{kgen::test::context(), cl::Context(engine_of(blas()).cl_device)};
     const std::array<Blas, 2> shared{Blas(queue_on(contexts[0], true)), Blas(queue_on(contexts[1], false))};

@@ -34,14 +34,14 @@ class Engine {
         device(device_info(cl_device)),
         options(std::move(chosen)),
         scratch_limit(static_cast<Index>(std::min<std::uint64_t>(options.scratch_bytes, device.max_buffer_bytes))),
-        in_order_((query<cl_command_queue_properties>(clGetCommandQueueInfo, queue(), CL_QUEUE_PROPERTIES) &
-                   CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0) {
+        in_order_(!queue_has(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)),
+        ends_with_marker_(in_order_ && device.compute_capability > 0 && !queue_has(CL_QUEUE_PROFILING_ENABLE)) {
     if (options.scratch_bytes < std::size_t{1} << 20U) {
       throw ArgumentError("scratch_bytes is " + std::to_string(options.scratch_bytes) + ", but must be 1 MiB or more");
     }
   }
 
-  /// Enqueues the launches, each after the one before. The event is that of the last.
+  /// Enqueues the launches, each after the one before. The event completes with the last.
   cl::Event submit(std::vector<PlannedLaunch>& launches, Index scratch_bytes, const std::vector<cl::Event>& wait_for) {
     if (launches.empty()) return marker(wait_for);
     if (scratch_bytes == 0) return enqueue(launches, wait_for);
@@ -91,6 +91,10 @@ class Engine {
   std::atomic<const BuiltFamily*> latest = nullptr;
 
  private:
+  [[nodiscard]] bool queue_has(cl_command_queue_properties property) const {
+    return (query<cl_command_queue_properties>(clGetCommandQueueInfo, queue(), CL_QUEUE_PROPERTIES) & property) != 0;
+  }
+
   [[nodiscard]] cl::Event marker(const std::vector<cl::Event>& wait_for) const {
     cl::Event done;
     const cl_event* events = wait_for.empty() ? nullptr : &wait_for.front()();
@@ -107,12 +111,12 @@ class Engine {
     for (const PlannedLaunch& launch : launches) {
       const bool first = &launch == &launches.front();
       if (!first && !in_order_) previous.assign(1, std::exchange(done, {}));
-      const bool needs_event = !in_order_ || &launch == &launches.back();
+      const bool needs_event = !in_order_ || (&launch == &launches.back() && !ends_with_marker_);
       enqueue_kernel(*launch.kernel, queue, launch.arguments, launch.grid, first ? wait_for : previous,
                      needs_event ? &done() : nullptr);
       if (progress != nullptr) *progress = done;
     }
-    return done;
+    return ends_with_marker_ ? marker({}) : done;
   }
 
   /// OpenCL frees the old buffer once the kernels in flight have finished with it.
@@ -127,6 +131,8 @@ class Engine {
   }
 
   const bool in_order_;
+  /// On NVIDIA's driver a marker after a kernel costs the GPU less than the kernel's own event, but has no timings.
+  const bool ends_with_marker_;
   std::mutex scratch_mutex_;
   cl::Buffer scratch_;
   Index scratch_bytes_ = 0;
