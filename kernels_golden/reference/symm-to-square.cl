@@ -15,15 +15,23 @@
 
 #define UNROLL(w, count) _Pragma("unroll") for (int w = 0; w < count; w++)
 
+#if PAD_WPTX * PAD_WPTY == 1
+  #define INDEX int
+  #define AS_INDEX(dim) dim
+#else
+  #define INDEX long
+  #define AS_INDEX(dim) (long)dim
+#endif
+
 #define TILE_WITHIN(dim) i0 + PAD_DIMX * PAD_WPTX - 1 < dim && j0 + PAD_DIMY * PAD_WPTY - 1 < dim
 
 #define EACH_ELEMENT(BODY) \
   UNROLL(_y, PAD_WPTY) { \
     UNROLL(_x, PAD_WPTX) { \
-      const long x = (long)get_local_id(0) + _x * PAD_DIMX; \
-      const long y = (long)get_local_id(1) + _y * PAD_DIMY; \
-      const long i = i0 + x; \
-      const long j = j0 + y; \
+      const INDEX x = (INDEX)get_local_id(0) + _x * PAD_DIMX; \
+      const INDEX y = (INDEX)get_local_id(1) + _y * PAD_DIMY; \
+      const INDEX i = i0 + x; \
+      const INDEX j = j0 + y; \
       BODY \
     } \
   }
@@ -44,11 +52,11 @@
       EACH_ELEMENT(dest[dest_offset + j * dest_ld + i] = src[src_offset + i * i_step + j * j_step];) \
     } else { \
       EACH_ELEMENT( \
-        const long row = ROW(i, j); \
-        const long column = COLUMN(i, j); \
-        if (i < (long)dest_dim && j < (long)dest_dim) { \
+        const INDEX row = ROW(i, j); \
+        const INDEX column = COLUMN(i, j); \
+        if (i < AS_INDEX(dest_dim) && j < AS_INDEX(dest_dim)) { \
           dest[dest_offset + j * dest_ld + i] = \
-              i < (long)src_dim && j < (long)src_dim ? src[src_offset + column * src_ld + row] : ZERO; \
+              i < AS_INDEX(src_dim) && j < AS_INDEX(src_dim) ? src[src_offset + column * src_ld + row] : ZERO; \
         }) \
     } \
   }

@@ -77,7 +77,8 @@ inline const std::vector<FamilyGrid>& family_grids() {
           {{"PADTRA_TILE", 8}, {"PADTRA_WPT", 1}, {"PADTRA_PAD", 0}}}},
       {"symm-to-square", Peers::clblast_and_reference, {
           {{"PAD_DIMX", 4}, {"PAD_DIMY", 2}, {"PAD_WPTX", 1}, {"PAD_WPTY", 3}},
-          {{"PAD_DIMX", 2}, {"PAD_DIMY", 4}, {"PAD_WPTX", 2}, {"PAD_WPTY", 1}}}},
+          {{"PAD_DIMX", 2}, {"PAD_DIMY", 4}, {"PAD_WPTX", 2}, {"PAD_WPTY", 1}},
+          {{"PAD_DIMX", 4}, {"PAD_DIMY", 4}, {"PAD_WPTX", 1}, {"PAD_WPTY", 1}}}},
       {"invert-blocks", Peers::clblast_and_reference, {{{"INTERNAL_BLOCK_SIZE", 16}}}},
       {"gemm-pipelined", Peers::host, {
           {{"BM", 32}, {"BN", 16}, {"BK", 4}, {"TM", 4}, {"TN", 4}, {"SLICES", 1}, {"OP_B", 2}},

@@ -30,10 +30,14 @@ inline Program copy_pad(Type real, const CopyPadParameters& p) {
     const Copy copy(k, real, pads);
     const Tile tile = Tile::of_group(k, c.wptx, c.wpty);
     tile.launch_over(copy.dest);
+    const auto move = [&](const Place& at) { copy.write(at, at, at.load(copy.src)); };
+    if (tile.is_single()) {
+      tile.for_each(false, move);
+      continue;
+    }
     const auto in_triangle =
         select(copy.upper, tile.last(0) <= tile.first[1], copy.lower == 0 || tile.first[0] >= tile.last(1));
     const auto whole = k.let("whole", tile.within(copy.src) && tile.within(copy.dest) && in_triangle);
-    const auto move = [&](const Place& at) { copy.write(at, at, at.load(copy.src)); };
     k.comment(
         "The barrier orders nothing. With it, and with small loops for the edges, PoCL does not mask every store.");
     k.barrier();

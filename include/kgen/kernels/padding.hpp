@@ -42,7 +42,9 @@ struct Tile {
   }
 
   /// The tile across the diagonal from a square one.
-  [[nodiscard]] Tile mirrored() const { return {k, group, each, size, {first[1], first[0]}}; }
+  [[nodiscard]] Tile mirrored() const { return {k, group, each, size, {first[1], first[0]}, index}; }
+  /// With one element for each work-item, what a GPU spends on indices and tests shows.
+  [[nodiscard]] bool is_single() const { return (each[0] * each[1]).known() == 1; }
   [[nodiscard]] Value last(int dimension) const { return first.at(dimension) + size.at(dimension) - 1; }
   [[nodiscard]] Value within(const GuardedMatrix& matrix) const { return matrix.holds(last(0), last(1)); }
 
@@ -50,10 +52,10 @@ struct Tile {
     k.global_size({ceil_div(matrix.one, size[0]) * group[0], ceil_div(matrix.two, size[1]) * group[1]});
   }
 
-  /// One of this work-item's elements. Its indices are `long`, with which PoCL is up to twice as fast.
+  /// One of this work-item's elements.
   [[nodiscard]] Place place(const Value& wx, const Value& wy, bool whole) const {
-    const auto x = k.let("x", k.local_id(0, i64) + wx * group[0]);
-    const auto y = k.let("y", k.local_id(1, i64) + wy * group[1]);
+    const auto x = k.let("x", k.local_id(0, index) + wx * group[0]);
+    const auto y = k.let("y", k.local_id(1, index) + wy * group[1]);
     return {x, y, k.let("i", first[0] + x), k.let("j", first[1] + y), whole};
   }
 
@@ -70,6 +72,8 @@ struct Tile {
 
   Builder& k;
   std::array<Value, 2> group, each, size, first;
+  /// With `long`, PoCL is up to twice as fast.
+  Type index = i64;
 };
 
 /// The arguments of a copy. One that `pads` can conjugate; the other can keep to a triangle and make the diagonal real.

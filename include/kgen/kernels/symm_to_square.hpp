@@ -29,7 +29,8 @@ inline Program symm_to_square(Type real, const CopyPadParameters& p) {
     };
     const auto src = square("src", Access::read_only, Aliasing::none);
     const auto dest = square("dest", Access::read_write, Aliasing::possible);
-    const Tile tile = Tile::of_group(k, c.wptx, c.wpty);
+    Tile tile = Tile::of_group(k, c.wptx, c.wpty);
+    if (tile.is_single()) tile.index = i32;
     tile.launch_over(dest);
     k.comment("A tile that is clear of the diagonal and of the edges is one strided copy, straight or mirrored.");
     const auto below = k.let("below", tile.first[0] >= tile.last(1));

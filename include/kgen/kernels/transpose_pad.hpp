@@ -36,7 +36,8 @@ inline Program transpose_pad(Type real, const TransposePadParameters& p) {
     const Tile from = to.mirrored();
     to.launch_over(copy.dest);
     // At WPT=1, testing for a whole tile would replace just one guard, and PoCL takes up to twice as long with it.
-    from.for_each(p.wpt > 1 && from.within(copy.src), [&](const Place& at) { tile(at.y, at.x) = at.load(copy.src); });
+    from.for_each(!to.is_single() && from.within(copy.src),
+                  [&](const Place& at) { tile(at.y, at.x) = at.load(copy.src); });
     k.barrier();
     to.for_each(false, [&](const Place& at) { copy.write(at.mirrored(), at, tile(at.x, at.y)); });
   }

@@ -43,9 +43,9 @@ const std::vector<Row>& rows() {
           {{"GEMMK", 1}, {"KREG", 4}, {"KWG", 1}, {"KWI", 1}, {"STRM", 0}, {"STRN", 0}, {"SA", 0}, {"SB", 0}}}},
       {"gemm-direct", Unit::flops, 1024, 256, {{}}},
       {"gemm-direct", Unit::flops, 1001, 251, {{{"MDIMCD", 16}, {"NDIMCD", 16}, {"MDIMAD", 16}, {"VWMD", 1}}}},
-      {"copy-pad", Unit::bytes, 2500, 1000, {{}}},
+      {"copy-pad", Unit::bytes, 2500, 1000, {{}, {{"PAD_WPTX", 1}, {"PAD_WPTY", 1}}}},
       {"transpose-pad", Unit::bytes, 2500, 1000, {{}, {{"PADTRA_WPT", 1}}}},
-      {"symm-to-square", Unit::bytes, 2500, 1000, {{}}},
+      {"symm-to-square", Unit::bytes, 2500, 1000, {{}, {{"PAD_WPTX", 1}, {"PAD_WPTY", 1}}}},
       {"invert-blocks", Unit::flops, 1024, 512, {{}}},
   };
   // clang-format on
