@@ -59,39 +59,43 @@ std::vector<std::string> lane_assignments(const std::string& text, const std::st
   return found;
 }
 
-void compare_family(const FamilyGrid& grid) {
-  // CLBlast refuses half without cl_khr_fp16. Its programs are slow to build, so a quick run takes two.
-  std::vector<Variant> variants =
-      variants_of(grid, {f32, complex_f64, f64, complex_f32}, wide_grid(), first_cheap_part);
-  if (!wide_grid()) variants.resize(2);
-  for (const Variant& variant : variants) {
-    INFO(variant.name());
-    const std::string with_names = " -cl-kernel-arg-info";
-    const cl::Program ours = cases::build_text(queue(), our_text(variant), with_names);
-    const cl::Program theirs =
-        cases::build_text(queue(), their_text(variant), cases::upstream_build_options + with_names);
-    for (const cases::Case& problem : variant.problems()) {
-      for (const cases::Launch& launch : problem.launches) compare_interfaces(ours, theirs, launch.entry);
-      CHECK(cases::first_disagreement(problem, queue(), ours, theirs) == "");
-    }
+void compare(const Variant& variant) {
+  INFO(variant.name());
+  const std::string with_names = " -cl-kernel-arg-info";
+  const cl::Program ours = cases::build_text(queue(), our_text(variant), with_names);
+  const cl::Program theirs =
+      cases::build_text(queue(), their_text(variant), cases::upstream_build_options + with_names);
+  for (const cases::Case& problem : variant.problems()) {
+    for (const cases::Launch& launch : problem.launches) compare_interfaces(ours, theirs, launch.entry);
+    CHECK(cases::first_disagreement(problem, queue(), ours, theirs) == "");
   }
 }
 
-/// Compares every `parts`-th classic family, from the `part`-th on.
-void compare_families(int part, int parts) {
+/// Compares every eighth variant of the classic families, from the `part`-th on.
+void compare_eighth(int part) {
   int number = 0;
   for (const FamilyGrid& grid : family_grids()) {
-    if (grid.peers == Peers::host || number++ % parts != part) continue;
-    SUBCASE(grid.name.c_str()) { compare_family(grid); }
+    if (grid.peers == Peers::host) continue;
+    // CLBlast refuses half without cl_khr_fp16. Its programs are slow to build, so a quick run takes two.
+    std::vector<Variant> variants =
+        variants_of(grid, {f32, complex_f64, f64, complex_f32}, wide_grid(), first_cheap_part);
+    if (!wide_grid()) variants.resize(2);
+    for (const Variant& variant : variants) {
+      if (number++ % 8 == part) compare(variant);
+    }
   }
 }
 
 TEST_SUITE("device") {
   // The wide grids take minutes to build. As separate cases they run side by side in scripts/test-gpu.
-  TEST_CASE("classic families have CLBlast's interface and results, part 1") { compare_families(0, 4); }
-  TEST_CASE("classic families have CLBlast's interface and results, part 2") { compare_families(1, 4); }
-  TEST_CASE("classic families have CLBlast's interface and results, part 3") { compare_families(2, 4); }
-  TEST_CASE("classic families have CLBlast's interface and results, part 4") { compare_families(3, 4); }
+  TEST_CASE("classic families have CLBlast's interface and results, part 1") { compare_eighth(0); }
+  TEST_CASE("classic families have CLBlast's interface and results, part 2") { compare_eighth(1); }
+  TEST_CASE("classic families have CLBlast's interface and results, part 3") { compare_eighth(2); }
+  TEST_CASE("classic families have CLBlast's interface and results, part 4") { compare_eighth(3); }
+  TEST_CASE("classic families have CLBlast's interface and results, part 5") { compare_eighth(4); }
+  TEST_CASE("classic families have CLBlast's interface and results, part 6") { compare_eighth(5); }
+  TEST_CASE("classic families have CLBlast's interface and results, part 7") { compare_eighth(6); }
+  TEST_CASE("classic families have CLBlast's interface and results, part 8") { compare_eighth(7); }
 
   TEST_CASE("transpose makes CLBlast's lane assignments") {
     for (const int width : {2, 4, 8, 16}) {
