@@ -1,5 +1,5 @@
-// Parameters: INSTRUCTIONS=portable BM=64 BN=64 WARPS=4 STAGES=2 BAND=8 SPLITS=1 TRANSPOSE_A=1
-//   TRANSPOSE_B=0 ALIGNED=0 TWO_PARTS=0
+// Parameters: INSTRUCTIONS=portable BM=64 BN=64 WARPS=4 TEAMS=1 STAGES=2 BAND=8 SPLITS=1 INTERLEAVE=1
+//   TRANSPOSE_A=1 TRANSPOSE_B=0 ALIGNED=0 TWO_PARTS=0
 //
 // Launch GemmTensor with
 //   global size (groups * 128)
@@ -12,6 +12,7 @@
 #define BN 64
 #define BAND 8
 #define SPLITS 1
+#define INTERLEAVE 1
 
 // C = alpha * op(A) * op(B) + beta * C, for the m x n elements from (first_row, first_column) on.
 // Each group needs 256 bytes of `workspace`, aligned to 128.
@@ -23,8 +24,8 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
     const int first_column, const float alpha, const float beta, __global half* c, const long c_offset,
     const long c_ld, const long c_stride) {
   const int tiles_down = (m + BM - 1) / BM;
-  const int tiles_across = (n + BN - 1) / BN;
-  const int steps = (k + 63) / 64;
+  const int set_columns = n / INTERLEAVE;
+  const int tiles_across = (set_columns + BN - 1) / BN;
   __local ushort __attribute__((aligned(16))) left_tiles[8192];
   __local ushort __attribute__((aligned(16))) right_tiles[8192];
   #pragma unroll 1
@@ -37,6 +38,7 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
     const int in_band = tile - band_start * tiles_down;
     const int tile_column = (band_start + in_band % band_width) * BN;
     const int tile_row = in_band / band_width * BM;
+    const int steps = (k + 63) / 64;
     #pragma promote_to_registers
     float sums[2][4][4];
     #pragma unroll
@@ -131,10 +133,10 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
                 #pragma unroll
                 for (int _e = 0; _e < 2; _e++) {
                   sums[_i][_j][_h * 2 + _e] +=
-                      x * vload_half((((int)get_local_id(0) >> 5) / 2 * 32 + _j * 8 + ((int)get_local_id(0) & 3) * 2 +
-                      _e) * 64 + ((_slice * 16 +
-                      d) ^ (((((int)get_local_id(0) >> 5) / 2 * 32 + _j * 8 + ((int)get_local_id(0) & 3) * 2 + _e) &
-                      7) * 8)), (__local half*)right_tiles + stage * 4096);
+                      x * vload_half(((((int)get_local_id(0) >> 5) & 3) / 2 * 32 + _j * 8 +
+                      ((int)get_local_id(0) & 3) * 2 + _e) * 64 +
+                      ((_slice * 16 + d) ^ ((((((int)get_local_id(0) >> 5) & 3) / 2 * 32 + _j * 8 +
+                      ((int)get_local_id(0) & 3) * 2 + _e) & 7) * 8)), (__local half*)right_tiles + stage * 4096);
                 }
               }
             }
@@ -148,7 +150,7 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
     const long top = (long)(first_row + tile_row);
     const long left = (long)(first_column + tile_column);
     const int rows = m - tile_row;
-    const int columns = n - tile_column;
+    const int columns = set_columns - tile_column;
     #pragma unroll
     for (int _i = 0; _i < 2; _i++) {
       #pragma unroll
@@ -157,10 +159,10 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
         for (int _j = 0; _j < 4; _j++) {
           const int row = (((int)get_local_id(0) >> 5) & 1) * 16 + _i * 32 + _h * 8 +
               (((int)get_local_id(0) & 31) >> 2);
-          const int column = ((int)get_local_id(0) >> 5) / 2 * 32 + _j * 8 + ((int)get_local_id(0) & 3) * 2;
+          const int column = (((int)get_local_id(0) >> 5) & 3) / 2 * 32 + _j * 8 + ((int)get_local_id(0) & 3) * 2;
           const float2 pair = (float2)(sums[_i][_j][_h * 2], sums[_i][_j][_h * 2 + 1]);
           if (column < rows && row < columns) {
-            __global half* first = c + (c_offset + item * c_stride + (left + row) * c_ld + (top + column));
+            __global half* first = c + (c_offset + item * c_stride + (left + row * INTERLEAVE) * c_ld + (top + column));
             float value = alpha * pair.x;
             if (beta != 0.0f) {
               value = beta * vload_half(0, first) + value;
@@ -168,7 +170,8 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
             vstore_half(value, 0, first);
           }
           if (column + 1 < rows && row < columns) {
-            __global half* first = c + (c_offset + item * c_stride + (left + row) * c_ld + (top + (column + 1)));
+            __global half* first =
+                c + (c_offset + item * c_stride + (left + row * INTERLEAVE) * c_ld + (top + (column + 1)));
             float value = alpha * pair.y;
             if (beta != 0.0f) {
               value = beta * vload_half(0, first) + value;

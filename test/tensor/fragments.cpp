@@ -107,7 +107,7 @@ TEST_SUITE("oclgrind") {
     }
     for (const Instructions instructions : instruction_sets()) {
       CAPTURE(int(instructions));
-      const TileProduct product{instructions, f64};
+      const TileProduct product{instructions, f64, 64, 64, 4, /* teams */ 2};
       std::vector<double> out(64 * 64, NAN);
       std::vector<std::uint8_t> workspace(Pipeline::workspace_bytes);
       test::Runner(streamed(product, depth)).run("", {a, b, out, workspace}, Grid{Pipeline::work_items(product)});
@@ -149,6 +149,7 @@ TEST_CASE("mistakes with fragments are refused at the author's line") {
   CHECK(says(accumulate({Instructions::mma, f16, 96}), "not 96"));
   CHECK(says(accumulate({Instructions::mma, f16, 64, 64, 8}), "multiple of 128"));
   CHECK(says(accumulate({Instructions::mma, f16, 128, 64, 8}), "256 work-items"));
+  CHECK(says(accumulate({Instructions::wgmma, f16, 128, 64, 8, 2}), "not 2 of 8"));
 
   const auto multiply = [](const TileProduct& of_left, Factor second, int slice) {
     return refusal([&](Builder& k) {
@@ -161,6 +162,7 @@ TEST_CASE("mistakes with fragments are refused at the author's line") {
   CHECK(says(multiply({}, Factor::right, 4), "no slice 4"));
   CHECK(says(multiply({}, Factor::left, 0), "then one of a right factor"));
   CHECK(says(multiply({Instructions::portable, bf16}, Factor::right, 0), "different TileProducts"));
+  CHECK(says(multiply({Instructions::portable, f16, 64, 64, 4, 2}, Factor::right, 0), "two teams cannot share"));
 
   const auto write_floats_as_half = [](Builder& k) {
     const Value size = k.literal(i32, 64);

@@ -60,6 +60,7 @@ TEST_SUITE("device") {
       check_fused<Half>(on, Layout::row_major, 72, 80, 72);
       CHECK(builds(on) == 1);
       check_fused<Half, float>(forced(instructions, {{"SPLITS", 2}}), Layout::col_major, 24, 16, 264);
+      check_fused<Half>(forced(instructions, {{"INTERLEAVE", 2}}), Layout::col_major, 24, 6, 72);
     }
   }
 

@@ -27,8 +27,9 @@ double float_error(const Blas& on, Op op_a, Op op_b, int m, int n, int k, double
 }
 
 TEST_SUITE("oclgrind") {
-  TEST_CASE("the ring of stages has no races") {
-    check_exactly<Half>(forced(instruction_sets().back(), {{"STAGES", 2}}), Op::none, Op::none, 24, 9, 136);
+  TEST_CASE("the ring of stages has no races, and reads nothing before a factor's start") {
+    const Blas on = forced(instruction_sets().back(), {{"STAGES", 2}, {"INTERLEAVE", 2}});
+    check_exactly<Half>(on, Op::none, Op::none, 24, 10, 136);
   }
 }
 
@@ -70,6 +71,34 @@ TEST_SUITE("device") {
     check_gemm<Half>(on, Layout::col_major, Op::transpose, Op::none, 296, 70, 72);
   }
 
+  TEST_CASE_TEMPLATE("tensor gemm: tiles of interleaved columns, which start before k does", T, Half, double) {
+    for (const Instructions instructions : instruction_sets()) {
+      CAPTURE(int(instructions));
+      const Blas on = forced(instructions, {{"INTERLEAVE", 4}});
+      check_gemm<T>(on, Layout::col_major, Op::transpose, Op::none, 24, 268, 120, {8, 0});
+      CHECK(on.last_choice().settings.at("INTERLEAVE") == 4);
+      if (sizeof(T) == 8) continue;
+      check_exactly<T>(forced(instructions, {{"INTERLEAVE", 8}, {"SPLITS", 4}}), Op::none, Op::none, 16, 24, 376);
+      check_gemm<T>(on, Layout::col_major, Op::transpose, Op::none, 24, 7, 120);
+      CHECK(on.last_choice().settings.at("INTERLEAVE") == 1);  // 4 does not divide n
+    }
+  }
+
+  TEST_CASE_TEMPLATE("tensor gemm: two teams take the tiles in turn, where there is wgmma", T, Half, double, float) {
+    const Instructions instructions = instruction_sets().back();
+    const auto teams = [&](int splits) {
+      return forced(instructions, {{"TEAMS", 2}, {"STAGES", 3}, {"SPLITS", splits}}, with(FloatMath::split));
+    };
+    if (instructions != Instructions::wgmma) {
+      CHECK_THROWS_WITH_AS(check_exactly<T>(teams(1), Op::none, Op::none, 8, 8, 8), doctest::Contains("only wgmma"),
+                           kgen::ParameterError);
+      return;
+    }
+    check_exactly<T>(teams(1), Op::none, Op::none, 72, 72, 72);            // the second team has no job
+    check_exactly<T>(teams(1), Op::transpose, Op::none, 1800, 1608, 8);    // fewer steps than stages
+    check_exactly<T>(teams(4), Op::transpose, Op::none, 1000, 904, 1416);  // jobs of unequal length
+  }
+
   TEST_CASE("the split form is about as accurate as float, and TF32 has 11 bits") {
     for (const Instructions instructions : instruction_sets()) {
       CAPTURE(int(instructions));
@@ -99,7 +128,8 @@ TEST_SUITE("device") {
                      float) {
     const Blas on(kgen::test::queue(), with(FloatMath::split));
     const std::vector<std::array<int, 3>> shapes = {{3080, 2824, 1096}, {1536, 1400, 520}, {1000, 904, 808},
-                                                    {520, 264, 4104},   {4096, 16, 2048},  {1023, 1025, 1021}};
+                                                    {520, 264, 4104},   {4096, 16, 2048},  {1023, 1025, 1021},
+                                                    {728, 8160, 424}};
     if (instruction_sets().size() == 1) return check_exactly<T>(on, Op::none, Op::none, 40, 24, 56);
     int turn = 0;
     for (const auto& [m, n, k] : shapes) {

@@ -76,6 +76,7 @@ class TensorGemm {
     if (!access_.may_use(plan_.engine(), p.instructions)) {
       throw ParameterError("gemm-tensor's INSTRUCTIONS are turned off, or do not work on " + plan_.device().name);
     }
+    if (!can_interleave(panel, p)) p.interleave = 1;
     const bool whole = panel.m == gemm_.m && panel.n == gemm_.n && steps_of(panel) < Index{1} << 24;
     p.splits = static_cast<int>(
         std::clamp<Index>(whole ? std::min(steps_of(panel), most_splits(plan_, panel)) : 1, 1, std::min(p.splits, 64)));
@@ -91,7 +92,8 @@ class TensorGemm {
 
     Index groups = tiles_of(gemm, p) * p.splits;
     if (p.instructions == Instructions::wgmma) {
-      if (p.stages * p.stage_bytes() > p.room_for_stages(gemm.result_type()) || sum_registers(p, gemm.type) > 128) {
+      if (p.stages * p.stage_bytes() > p.room_for_stages(gemm.result_type()) ||
+          sum_registers(p, gemm.type) > p.most_sum_registers()) {
         throw ParameterError("gemm-tensor's tile does not fit a compute unit in " + gemm.type.name());
       }
       groups = std::min<Index>(groups, plan_.device().compute_units);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 #include <map>
 #include <mutex>
@@ -22,70 +23,107 @@ inline Index sum_registers(const TensorParameters& p, Type type) {
 inline Index steps_of(const GemmProblem& gemm) { return ceil_div(gemm.k * bytes_of(gemm.type), 128); }
 
 inline Index tiles_of(const GemmProblem& gemm, const TensorParameters& p) {
-  return ceil_div(gemm.m, p.bm) * ceil_div(gemm.n, p.bn) * gemm.batch;
+  return ceil_div(gemm.m, p.bm) * ceil_div(gemm.n / p.interleave, p.bn) * p.interleave * gemm.batch;
 }
 
-/// 128, 32 or 16: the boundary in bytes that all of a factor's columns start on.
+inline bool can_interleave(const GemmProblem& gemm, const TensorParameters& p) {
+  return p.interleave == 1 || (gemm.batch == 1 && !p.transpose_b && gemm.n % p.interleave == 0);
+}
+
+/// 128, 64, 32 or 16: the boundary in bytes that all of a factor's columns start on.
 inline Index column_boundary(Type type, const MatrixOperand& matrix) {
-  return matrix.aligned_to(128 / bytes_of(type)) ? 128 : matrix.aligned_to(32 / bytes_of(type)) ? 32 : 16;
+  Index boundary = 128;
+  while (boundary > 16 && !matrix.aligned_to(boundary / bytes_of(type))) boundary /= 2;
+  return boundary;
 }
 
-/// The constants are cycles, fitted to an H200.
+/// The constants are cycles, fitted to an H100 on 112 shapes in half.
 class HopperModel {
  public:
-  HopperModel(const GemmProblem& gemm, Index units) : gemm_(gemm), units_(units) {}
+  HopperModel(const GemmProblem& gemm, Index units)
+      : gemm_(gemm),
+        units_(units),
+        a_boundary_(column_boundary(gemm.type, gemm.a)),
+        b_boundary_(column_boundary(gemm.type, gemm.b)) {}
 
   /// `p` holds the parameters that describe the problem.
   [[nodiscard]] TensorParameters best(TensorParameters p, Index most_splits) const {
     TensorParameters chosen = p;
     double fewest = std::numeric_limits<double>::max();
-    // The warps of a product in double share out its columns too, so it has fewer widths.
-    const int width_step = gemm_.type == f64 ? 64 : 16;
-    for (p.bn = 128; p.bn >= 64; p.bn -= 64) {
-      p.warps = p.bn / 16;
-      for (p.bm = 256; p.bm >= 32; p.bm -= width_step) {
-        if (sum_registers(p, gemm_.type) > 128) continue;
-        for (p.splits = 1; p.splits == 1 || (p.splits <= most_splits && tiles_of(gemm_, p) * p.splits <= units_);
-             p.splits += std::max(1, p.splits / 2)) {
-          const double estimate = cycles(p);
-          if (estimate >= fewest) continue;
-          fewest = estimate;
-          chosen = p;
-        }
+    const auto consider = [&](const TensorParameters& candidate) {
+      const double estimate = cycles(candidate);
+      if (estimate >= fewest) return;
+      fewest = estimate;
+      chosen = candidate;
+    };
+    const Index most_sets = gemm_.type.is_storage_only() ? 128 / b_boundary_ : 1;
+    for_each_tile(p, [&](TensorParameters q) {
+      for (; q.interleave <= most_sets && can_interleave(gemm_, q); q.interleave *= 2) {
+        const Index most = std::clamp<Index>(units_ / tiles_of(gemm_, q), 1, std::max<Index>(1, most_splits));
+        for (q.splits = 1; q.splits <= most; q.splits += std::max(1, q.splits / 2)) consider(q);
       }
-    }
-    // An epilogue may give any type, so there is always room for the narrowest.
+    });
+    // The same tile may write C or the parts, so there is always room for the narrowest result.
     chosen.stages = std::min(8, chosen.room_for_stages(f16) / chosen.stage_bytes());
     return chosen;
   }
 
  private:
-  [[nodiscard]] double cycles(const TensorParameters& p) const {
-    const Index jobs = tiles_of(gemm_, p) * p.splits;
-    const double busy_share = std::min(1.0, static_cast<double>(jobs) / static_cast<double>(units_));
-    // A line of a tile that straddles two of the cache's costs more to copy, and more still if it splits sectors.
-    const auto line = [&](const MatrixOperand& matrix) {
-      const Index boundary = column_boundary(gemm_.type, matrix);
-      return boundary == 128 ? 1.75 : boundary == 32 ? 2.75 : std::max(3.1, 4.2 * busy_share);
+  template <class Visit>
+  void for_each_tile(TensorParameters p, const Visit& visit) const {
+    const auto each_height = [&](int bn, int warps, int teams) {
+      p.bn = bn;
+      p.warps = warps;
+      p.teams = teams;
+      // The warps of a product in double share out its columns too, so it has fewer widths.
+      for (p.bm = 256; p.bm >= 32; p.bm -= gemm_.type == f64 ? 64 : 16) {
+        if (sum_registers(p, gemm_.type) <= p.most_sum_registers()) visit(p);
+      }
     };
+    each_height(128, 8, 1);
+    each_height(64, 4, 1);
+    if (!gemm_.type.is_storage_only()) return;
+    each_height(256, 8, 1);
+    if (bytes_of(gemm_.result_type()) <= 2) each_height(128, 4, 2);
+  }
+
+  /// A line of a tile that straddles two of the cache's costs more to copy, and more still if it splits sectors.
+  static double line_cycles(Index boundary) {
+    return boundary >= 128 ? 2.3 : boundary == 64 ? 2.7 : boundary == 32 ? 3.0 : 4.6;
+  }
+
+  [[nodiscard]] double step_cycles(const TensorParameters& p, Index jobs) const {
+    const double busy_share = std::min(1.0, static_cast<double>(jobs) / static_cast<double>(units_));
     const int a_lines = p.stage_bytes() / 128 - p.bn;
-    const double copying = a_lines * line(gemm_.a) + p.bn * line(gemm_.b);
-    const double area = p.bm * p.bn;
+    const double copying = (a_lines * line_cycles(a_boundary_) + p.bn * line_cycles(b_boundary_ * p.interleave)) *
+                           (0.25 + 0.75 * busy_share);
     // In two parts, the tensor cores rest while a warpgroup adds, unless there is a second one.
     const double sums_a_cycle = gemm_.type == f64 ? 8 : !p.two_parts ? 32 : p.warps == 8 ? 21 : 15;
-    const double multiplying = area / sums_a_cycle;
-    const double step =
-        std::max({multiplying, copying, p.warps == 8 ? 400.0 : 300.0}) + 0.3 * copying;  // copies also cost power
-    const double storing = 500 + area / 10;
-    const double product = static_cast<double>(ceil_div(jobs, units_)) *
-                           (static_cast<double>(ceil_div(steps_of(gemm_), p.splits)) * step + storing);
+    const double multiplying = p.bm * p.bn / sums_a_cycle;
+    const double waiting = p.warps == 8 ? 400 : 220;
+    // The three overlap, though not wholly.
+    const auto cube = [](double x) { return x * x * x; };
+    return std::cbrt(cube(multiplying) + cube(copying) + cube(waiting));
+  }
+
+  [[nodiscard]] double cycles(const TensorParameters& p) const {
+    const Index jobs = tiles_of(gemm_, p) * p.splits;
+    if (p.teams > 1 && jobs <= units_) return std::numeric_limits<double>::max();  // the second would have no job
+    const auto rounds = static_cast<double>(ceil_div(jobs, units_));
+    const Index steps = ceil_div(gemm_.k * bytes_of(gemm_.type) + b_boundary_ * (p.interleave - 1), 128);
+    const double multiplying = static_cast<double>(ceil_div(steps, p.splits)) * step_cycles(p, jobs);
+    // A second team hides half of each store but the last.
+    const double stores = p.teams == 2 ? (rounds + 1) / 2 : rounds;
+    const double product = rounds * multiplying + stores * p.bm * p.bn / 8;
     if (p.splits == 1) return product;
     const auto part_bytes = static_cast<double>(gemm_.m * gemm_.n * gemm_.batch * bytes_of(gemm_.type.arithmetic()));
-    return product + 7000 + part_bytes * p.splits / 1200;
+    return product + 5000 + part_bytes * p.splits / 1000;
   }
 
   const GemmProblem& gemm_;
   Index units_;
+  Index a_boundary_;
+  Index b_boundary_;
 };
 
 /// The search takes longer than a launch, so a Blas remembers its answers.
@@ -98,7 +136,9 @@ class HopperChoices {
                   gemm.k,
                   gemm.batch,
                   bytes_of(gemm.type),
+                  bytes_of(gemm.result_type()),
                   flag(p.transpose_a),
+                  flag(p.transpose_b),
                   column_boundary(gemm.type, gemm.a),
                   column_boundary(gemm.type, gemm.b),
                   most_splits};
@@ -109,7 +149,7 @@ class HopperChoices {
   }
 
  private:
-  using Key = std::array<Index, 9>;
+  using Key = std::array<Index, 11>;
 
   std::mutex mutex_;
   std::map<Key, TensorParameters> choices_;

@@ -6,6 +6,9 @@
 //      A ──► right tiles ─┐                          ┌─► alpha, beta, epilogue ─► C
 //                         ├─► sums (BN x BM) ────────┤
 //      B ──► left tiles  ─┘                          └─► or a part, if k is split
+//
+// A line of a tile costs up to twice as much to copy if it straddles lines of the cache. With INTERLEAVE, the columns
+// of B fall into sets that are equally far off a boundary. A tile keeps to one set, and starts that much before k = 0.
 #pragma once
 
 #include "kgen/blocks/gemm_epilogue.hpp"
@@ -19,10 +22,14 @@ struct GemmTensorParameters {
        tuned(Instructions::portable, Instructions::mma, Instructions::wgmma), "What the fragments and copies lower to"),
       (int, bm, "BM", 64, tuned(32, 64, 96, 128, 160, 192, 224, 256), "Rows of a tile of C"),
       (int, bn, "BN", 64, tuned(64, 128, 256).only(), "Columns of a tile of C"),
-      (int, warps, "WARPS", 4, tuned(4, 8).only(), "Warps that multiply"),
+      (int, warps, "WARPS", 4, tuned(4, 8).only(), "Warps that multiply a tile"),
+      (int, teams, "TEAMS", 1, tuned(1, 2).only(),
+       "Sets of those warps. With wgmma, one stores while the other multiplies"),
       (int, stages, "STAGES", 2, tuned(2, 3, 4, 5, 6, 8), "Tiles of each factor in local memory"),
       (int, band, "BAND", 8, tuned(4, 8, 16), "Tiles across a band"),
       (int, splits, "SPLITS", 1, tuned(1, 2, 4, 8, 16, 32, 64), "Parts that k is cut into; at most its steps"),
+      (int, interleave, "INTERLEAVE", 1, tuned(1, 2, 4, 8).only(),
+       "Between a tile's columns. Above 1 it divides n, and the batch is 1"),
       (bool, transpose_a, "TRANSPOSE_A", true, problem(), "A is stored as k x m"),
       (bool, transpose_b, "TRANSPOSE_B", false, problem(), "B is stored as n x k"),
       (bool, aligned, "ALIGNED", false, problem(), "8 (2, if C is wider than 16 bits) divides m, and aligns C"),
@@ -33,18 +40,27 @@ struct GemmTensorParameters {
     rules.require(p.bm <= 256);
     rules.require(p.stages >= 2);
     rules.require(p.stages <= 16);
+    rules.require(p.interleave == 1 || !p.transpose_b, "since only columns along k can start early");
     rules.multiple_of(p.bn, 16 * p.warps);
-    rules.require(p.bm * p.bn <= 128 * 32 * p.warps, "so that the sums fit in registers");
+    rules.require(p.warps * p.teams <= 8);
+    rules.require(p.teams == 1 || p.instructions == static_cast<int>(Instructions::wgmma),
+                  "since only wgmma has teams");
+    rules.require(p.bm * p.bn <= (64 + 64 * p.teams) * 32 * p.warps, "so that the sums fit in registers");
     rules.require((p.bm + p.bn) * p.stages <= 1792, "so that the tiles fit in 224 KiB");
   }
 
-  [[nodiscard]] TileProduct product(Type real) const { return {instructions, real, bn, bm, warps}; }
+  [[nodiscard]] TileProduct product(Type real) const { return {instructions, real, bn, bm, warps, teams}; }
+
+  /// Of a work-item's 232. Two teams have time to store from more.
+  [[nodiscard]] int most_sum_registers() const { return 64 + 64 * teams; }
 
   /// At most this much local memory holds one step's tiles. A tile that is contiguous along m has whole boxes of 64.
   [[nodiscard]] int stage_bytes() const { return (bn + (transpose_a ? bm : (bm + 63) / 64 * 64)) * 128; }
 
   /// What the stages may take on Hopper, beside a TileWriter's strips, and the barriers and tensor maps.
-  [[nodiscard]] int room_for_stages(Type result) const { return 225 * 1024 - (result.bytes() <= 2 ? warps * 4096 : 0); }
+  [[nodiscard]] int room_for_stages(Type result) const {
+    return 225 * 1024 - (result.bytes() <= 2 ? warps * teams * 4096 : 0);
+  }
 };
 
 class GemmTensorKernel {
@@ -62,10 +78,10 @@ class GemmTensorKernel {
         "Each group needs 256 bytes of `workspace`, aligned to 128.\n"
         "Part s of matrix `item` goes to matrix item * SPLITS + s of C.");
     k.global_size({k.launch_size("groups") * Pipeline::work_items(product)});
-    Pipeline pipeline(k, product, p.stages, factor(b, !p.transpose_b, n), factor(a, p.transpose_a, m),
-                      workspace + workspace_offset);
+    Pipeline pipeline(k, product, p.stages, factor_b(), factor_a(), workspace + workspace_offset);
     pipeline.run(
-        tiles_down * tiles_across * c.splits * batch, [&](Value number) { return locate(number); },
+        tiles_down * tiles_across * c.splits * (is_interleaved() ? c.interleave : batch),
+        [&](Value number) { return locate(number); },
         [&](const TileJob& job) {
           const Accumulator sums(k, "sums", product);
           p.two_parts ? multiply_parts(pipeline, sums) : multiply(pipeline, sums);
@@ -83,12 +99,31 @@ class GemmTensorKernel {
     Value columns;
   };
 
-  [[nodiscard]] GlobalFactor factor(const MatrixArgument& matrix, bool along_depth, const Value& extent) const {
-    const Contiguous contiguous = along_depth ? Contiguous::depth : Contiguous::extent;
-    return {matrix.buffer + matrix.offset, contiguous, extent, depth, matrix.ld, batch, matrix.stride};
+  /// The pipeline then sees the sets of columns as a batch.
+  [[nodiscard]] bool is_interleaved() const { return p.interleave > 1; }
+
+  [[nodiscard]] GlobalFactor factor_a() const {
+    const Contiguous contiguous = p.transpose_a ? Contiguous::depth : Contiguous::extent;
+    if (is_interleaved()) return {a.buffer + a.offset, contiguous, m, depth, a.ld, c.interleave, 0};
+    return {a.buffer + a.offset, contiguous, m, depth, a.ld, batch, a.stride};
   }
 
-  [[nodiscard]] Value first_step_of(const Value& split) const { return split * steps / c.splits; }
+  [[nodiscard]] GlobalFactor factor_b() const {
+    const Contiguous contiguous = p.transpose_b ? Contiguous::extent : Contiguous::depth;
+    if (!is_interleaved()) return {b.buffer + b.offset, contiguous, n, depth, b.ld, batch, b.stride};
+    return {b.buffer + b.offset, contiguous, set_columns, depth, b.ld * c.interleave, c.interleave, b.ld};
+  }
+
+  /// How far a set's columns start after the widest boundary that is common to them.
+  [[nodiscard]] Value lead_of(const Value& set) const {
+    if (!is_interleaved()) return k.literal(i32, 0);
+    const Value apart = k.let("apart", b.ld * c.interleave | product.depth());
+    return k.let("lead", convert((b.offset + set * b.ld) & ((apart & -apart) - 1), i32));
+  }
+
+  [[nodiscard]] Value steps_after(const Value& lead) const {
+    return k.let("steps", ceil_div(lead + depth, product.depth()));
+  }
 
   [[nodiscard]] TileJob locate(const Value& number) const {
     const Value part = k.let("part", number / (tiles_down * tiles_across));
@@ -98,9 +133,21 @@ class GemmTensorKernel {
     const Value in_band = k.let("in_band", tile - band_start * tiles_down);
     const Value column = k.let("tile_column", (band_start + in_band % band_width) * c.bn);
     const Value row = k.let("tile_row", in_band / band_width * c.bm);
-    if (p.splits == 1) return {column, row, steps, 0, part};
-    const Value first = k.let("first_step", first_step_of(part % c.splits));
-    return {column, row, k.let("own_steps", first_step_of(part % c.splits + 1) - first), first, part / c.splits};
+    const Value lead = lead_of(part / c.splits);
+    const Value steps = steps_after(lead);
+    if (p.splits == 1) return {column, row, steps, -lead, part};
+    const Value first = k.let("first_step", part % c.splits * steps / c.splits);
+    const Value own_steps = k.let("own_steps", (part % c.splits + 1) * steps / c.splits - first);
+    return {column, row, own_steps, first * product.depth() - lead, part / c.splits};
+  }
+
+  /// Which matrix of C a job writes.
+  [[nodiscard]] Value item_of(const TileJob& job) const {
+    const Value index = k.literal(i32, job.batch_index);
+    const Value item = is_interleaved() ? k.literal(i32, 0) : index;
+    if (p.splits == 1) return item;
+    const Value first_step = ceil_div(k.literal(i32, job.first_depth), product.depth());
+    return item * c.splits + ceil_div(first_step * c.splits, steps_after(lead_of(index)));
   }
 
   void multiply(Pipeline& pipeline, const Accumulator& sums) const {
@@ -131,13 +178,11 @@ class GemmTensorKernel {
   }
 
   void store(const TileJob& job, const Accumulator& sums) const {
-    // The inverse of first_step_of.
-    const Value split = ceil_div(k.literal(i32, job.first_step) * c.splits, steps);
-    const Value item = k.let(
-        "item", convert(p.splits == 1 ? k.literal(i32, job.batch_index) : job.batch_index * c.splits + split, i64));
+    const Value item = k.let("item", convert(item_of(job), i64));
+    const Value column = is_interleaved() ? job.row * c.interleave + job.batch_index : job.row;
     const Value top = k.let("top", convert(first_row + job.column, i64));
-    const Value left = k.let("left", convert(first_column + job.row, i64));
-    const Place place{item, top, left, k.let("rows", m - job.column), k.let("columns", n - job.row)};
+    const Value left = k.let("left", convert(first_column + column, i64));
+    const Place place{item, top, left, k.let("rows", m - job.column), k.let("columns", set_columns - job.row)};
     p.aligned && !result.has_effects() ? store_vectors(place, sums) : store_elements(place, sums);
   }
 
@@ -145,7 +190,7 @@ class GemmTensorKernel {
     sums.store([&](Value j, Value i, Value pair) {
       for (int lane = 0; lane < 2; ++lane) {
         k.if_(i + lane < at.rows && j < at.columns,
-              [&] { result.store(at.item, at.top + (i + lane), at.left + j, pair.lane(lane), true); });
+              [&] { result.store(at.item, at.top + (i + lane), at.left + j * c.interleave, pair.lane(lane), true); });
       }
     });
   }
@@ -154,11 +199,12 @@ class GemmTensorKernel {
     const MatrixArgument& matrix = result.c;
     const Value offset = matrix.offset + at.item * matrix.stride + at.left * matrix.ld + at.top;
     const Pointer corner = k.let("corner", matrix.buffer + offset);
+    const Value ld = matrix.ld * c.interleave;
     const TileWriter writer(k, product, corner.type());
     const auto write = [&](const Value& rows, const Value& columns) {
-      writer.write(sums, {corner, matrix.ld, columns, rows}, [&](Value j, Value i, Value run) {
-        const auto old = [&] { return Value(corner[j * matrix.ld + i].aligned_vector(run.type().lanes())); };
-        return result.finished(at.item, at.top + i, at.left + j, run, old);
+      writer.write(sums, {corner, ld, columns, rows}, [&](Value j, Value i, Value run) {
+        const auto old = [&] { return Value(corner[j * ld + i].aligned_vector(run.type().lanes())); };
+        return result.finished(at.item, at.top + i, at.left + j * c.interleave, run, old);
       });
     };
     const auto up_to_the_edge = [&] { write(at.rows, at.columns); };
@@ -189,8 +235,8 @@ class GemmTensorKernel {
   const GemmResult result;
 
   const Value tiles_down = k.let("tiles_down", ceil_div(m, c.bm));
-  const Value tiles_across = k.let("tiles_across", ceil_div(n, c.bn));
-  const Value steps = k.let("steps", ceil_div(depth, product.depth()));
+  const Value set_columns = k.let("set_columns", n / c.interleave);
+  const Value tiles_across = k.let("tiles_across", ceil_div(set_columns, c.bn));
 };
 
 inline Program gemm_tensor_with(Type real, const GemmTensorParameters& p, const Epilogue& epilogue) {

@@ -105,10 +105,11 @@ class Accumulator {
   }
 
   void by_warpgroup(const Fragment& left, const Fragment& right, bool adds) const {
-    constexpr int line_bytes = 128;
-    const auto factor = [&](const Fragment& of, const Value& lines) -> detail::ptx::WgmmaFactor {
-      const Value address = of.address_.value() + convert(lines * line_bytes, u32);
-      return {detail::ptx::wgmma_descriptor(address, of.tile_.line_length() * line_bytes), of.tile_.transposed()};
+    const auto factor = [&](const Fragment& of, const Value& line) -> detail::ptx::WgmmaFactor {
+      const Value depth = of.slice_ * team_.slice_depth();
+      const Value start =
+          of.tile_.transposed() ? of.tile_.descriptor_at(line + depth, 0) : of.tile_.descriptor_at(line, of.slice_ * 2);
+      return {detail::ptx::wgmma_descriptor(start), of.tile_.transposed()};
     };
     Builder& k = team_.k;
     if (!adds || !left.tile_.is_stage) detail::ptx::wgmma_fence(k);

@@ -17,8 +17,8 @@ struct SwizzledTile {
   Factor factor;
   Contiguous contiguous;
   Pointer memory;
-  /// For wgmma: the first row of this warpgroup's first block.
-  Value warpgroup_row;
+  /// For wgmma: where this warpgroup's first block lies, as the low word of a descriptor.
+  Value descriptor;
   /// One of a Pipeline's, which fences and commits the wgmma instructions of a stage together.
   bool is_stage = false;
 
@@ -31,10 +31,12 @@ struct SwizzledTile {
     const Pointer memory =
         team.k.local_tile(name, product.type, stages * team.extent(factor, contiguous) * product.depth(), {},
                           Align{team.on_hopper() ? 1024U : 16U});
-    const bool shares_rows = team.uses_wgmma() && factor == Factor::left && product.warps > warpgroup_warps;
+    if (!team.uses_wgmma()) return {team, factor, contiguous, memory, team.k.literal(i32, 0)};
+    const bool shares_rows = factor == Factor::left && product.warps > warpgroup_warps;
+    const Value row = shares_rows ? team.warp() / warpgroup_warps * 64 : team.k.literal(i32, 0);
+    const Value address = ptx::shared_address(team.k, "address", memory + row * product.depth());
     return {team, factor, contiguous, memory,
-            shares_rows ? ptx::uniform(team.k, "warpgroup_row", team.warp() / warpgroup_warps * 64)
-                        : team.k.literal(i32, 0)};
+            ptx::uniform(team.k, "descriptor", ptx::descriptor_start(address, product.depth() * 128))};
   }
 
   [[nodiscard]] int line_length() const { return team.product.depth(); }
@@ -43,7 +45,11 @@ struct SwizzledTile {
   [[nodiscard]] bool transposed() const { return contiguous == Contiguous::extent; }
 
   [[nodiscard]] SwizzledTile stage(const Value& number) const {
-    return {team, factor, contiguous, memory + number * elements(), warpgroup_row, true};
+    return {team, factor, contiguous, memory + number * elements(), descriptor_at(number * lines(), 0), true};
+  }
+  /// A descriptor counts in chunks.
+  [[nodiscard]] Value descriptor_at(const Value& line, const Operand& chunk) const {
+    return descriptor + line * 8 + chunk;
   }
   [[nodiscard]] Value offset_in_line(const Value& line, const Value& position) const {
     return line * line_length() + (position ^ (line & 7) * team.chunk());
@@ -102,13 +108,7 @@ class Fragment {
   Fragment(const detail::tensor::SwizzledTile& tile, const Value& slice, Name name) : tile_(tile), slice_(slice) {
     using namespace detail::tensor;
     const detail::tensor::Team& team = tile.team;
-    if (team.is_portable()) return;
-    if (team.uses_wgmma()) {
-      const Value start = tile.warpgroup_row * tile.line_length() +
-                          slice * (team.slice_depth() * (tile.transposed() ? tile.line_length() : 1));
-      address_.emplace(detail::ptx::shared_address(team.k, name, tile.memory + start));
-      return;
-    }
+    if (team.is_portable() || team.uses_wgmma()) return;
     const bool doubles = team.product.type == f64;
     blocks_.emplace(team.k.registers(name, doubles ? f64 : u32, {team.blocks(tile.factor), 4}));
     (doubles ? load_doubles : load_by_ldmatrix)(tile, slice, *blocks_);
@@ -117,7 +117,6 @@ class Fragment {
   detail::tensor::SwizzledTile tile_;
   Value slice_;
   std::optional<Pointer> blocks_;  // for mma.sync
-  std::optional<Value> address_;   // for wgmma
 };
 
 /// A factor's rows or columns by `product.depth()`, in local memory. A Pipeline fills its own; or fill one by hand.
@@ -125,7 +124,9 @@ class FactorTile {
  public:
   FactorTile(Builder& k, Name name, const TileProduct& product, Factor factor,
              Contiguous contiguous = Contiguous::depth)
-      : tile_(detail::tensor::SwizzledTile::declare({k, product, name.where()}, name, factor, contiguous, 1)) {}
+      : tile_(detail::tensor::SwizzledTile::declare({k, product, name.where()}, name, factor, contiguous, 1)) {
+    if (product.teams != 1) detail::refuse(name.where(), {"two teams cannot share a tile that is filled by hand"});
+  }
 
   /// The element at this row (of a left factor) or column (of a right one), and this depth.
   Ref operator()(const Operand& index, const Operand& depth) const {

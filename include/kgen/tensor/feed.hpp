@@ -27,7 +27,8 @@ struct TileJob {
   Value row;
   Value column;
   Value steps;
-  Operand first_step = 0;
+  /// Where along the depth they start: a multiple of 16 bytes, which may be negative.
+  Operand first_depth = 0;
   /// Which matrix of the batch.
   Operand batch_index = 0;
 };
@@ -47,7 +48,7 @@ struct Stream {
   /// Where a step of a job starts.
   [[nodiscard]] std::array<Value, 2> origin(const TileJob& job, const Value& step) const {
     return in_memory_order(ring.factor == Factor::left ? job.row : job.column,
-                           (step + job.first_step) * ring.line_length());
+                           step * ring.line_length() + job.first_depth);
   }
 };
 

@@ -1,6 +1,8 @@
 // Staged copies by tensor map. One more warp issues them, and runs ahead of those that multiply, into the next job too.
 #pragma once
 
+#include <optional>
+
 #include "kgen/tensor/feed.hpp"
 
 namespace kgen::detail::tensor {
@@ -10,8 +12,11 @@ class MapFeed : public Feed {
  public:
   static constexpr int map_words = 32;
 
-  /// With 8 warps, one more would cap everyone at 168 registers. A whole warpgroup can hand its own to the others.
-  static int extra_warps(const TileProduct& product) { return product.warps > warpgroup_warps ? warpgroup_warps : 1; }
+  /// With 8 warps that multiply, one more would cap everyone at 168 registers. A whole warpgroup can hand its own to
+  /// the others.
+  static int extra_warps(const TileProduct& product) {
+    return multiplying_warps(product) > warpgroup_warps ? warpgroup_warps : 1;
+  }
 
   MapFeed(const std::array<Stream, 2>& factors, int stage_count, const Pointer& workspace)
       : Feed(factors, stage_count),
@@ -20,33 +25,38 @@ class MapFeed : public Feed {
         full_(team.k.local_tile("full", u64, stages)),
         empty_(team.k.local_tile("empty", u64, stages)),
         stage_(team.k.var("stage", team.k.literal(i32, 0))),
-        parity_(team.k.var("parity", team.k.literal(i32, 0))) {}
+        parity_(team.k.var("parity", team.k.literal(i32, 0))) {
+    if (team.takes_turns()) turns_.emplace(team);
+  }
 
   void run(const Value& jobs, Locate locate, Work work) override {
     Builder& k = team.k;
-    const Value warp = ptx::uniform(k, "warp", team.warp());
-    k.if_(warp == team.product.warps, [&] { publish_maps(); }).else_if(k.local_id(0) == 0, [&] {
+    const Value warp = ptx::uniform(k, "warp", team.warp_in_group());
+    const int copying_warp = multiplying_warps(team.product);
+    k.if_(warp == copying_warp, [&] { publish_maps(); }).else_if(k.local_id(0) == 0, [&] {
       k.unroll("_s", stages, [&](Value s) {
         ptx::mbarrier_init(k, full_ + s, 1);
         ptx::mbarrier_init(k, empty_ + s, team.product.warps);
       });
+      if (turns_) k.unroll("_t", 2, [&](Value t) { ptx::mbarrier_init(k, turns_->barriers + t, team.product.warps); });
       ptx::fence_async_proxy(k);
     });
     k.barrier();
     const bool trades_registers = extra_warps(team.product) == warpgroup_warps;
-    k.if_(warp >= team.product.warps, [&] {
+    k.if_(warp >= copying_warp, [&] {
        if (trades_registers) ptx::release_registers(k, 40);
-       k.if_(k.local_id(0) == team.size(),
+       k.if_(k.local_id(0) == copying_warp * warp_size,
              [&] { for_each_job(jobs, locate, [&](const TileJob& job) { request_tiles(job); }); });
      }).else_([&] {
       if (trades_registers) ptx::claim_registers(k, 232);
-      for_each_job(jobs, locate, work);
+      turns_ ? for_every_other_job(jobs, locate, work) : for_each_job(jobs, locate, work);
     });
   }
 
   void for_each_stage(const TileJob& job, StageBody body) override {
     Builder& k = team.k;
     const auto previous = [&] { return select(stage_ == 0, stages - 1, stage_ - 1); };
+    if (turns_) await(turns_->barriers + turns_->team, turns_->parity);
     for_each_step(job, [&](Value step) {
       await(full_ + stage_, parity_);
       if (team.uses_wgmma()) ptx::wgmma_fence(k);
@@ -63,12 +73,42 @@ class MapFeed : public Feed {
       }
       advance();
     });
+    if (turns_) {
+      arrive(turns_->barriers + (turns_->team ^ 1));
+      turns_->parity ^= 1;
+    }
     if (!team.uses_wgmma()) return;
     ptx::wgmma_wait(k, 0);
     leave(previous());
   }
 
  private:
+  /// A phase of a team's barrier ends when the other team has read its job's stages. Until then, the parity of `full`
+  /// could not tell this job's phases from that one's.
+  struct Turns {
+    explicit Turns(const Team& of)
+        : team(ptx::uniform(of.k, "team", of.warp_in_group() / warpgroup_warps)),
+          barriers(of.k.local_tile("turn", u64, 2)),
+          parity(of.k.var("turn_parity", team ^ 1)) {}
+
+    Value team;
+    Pointer barriers;
+    Var parity;
+  };
+
+  void for_every_other_job(const Value& jobs, Locate locate, Work work) const {
+    Builder& k = team.k;
+    const Value groups = k.group_count(0);
+    k.for_("job", k.group_id(0) + turns_.value().team * groups, jobs, 2 * groups, [&](Value number) {
+       k.if_(number >= groups, [&] {
+         const Value passed = k.let("passed", stage_ + locate(number - groups).steps);
+         stage_ = passed % stages;
+         parity_ ^= passed / stages & 1;
+       });
+       work(locate(number));
+     }).unroll_by(1);
+  }
+
   void advance() const {
     stage_ += 1;
     team.k.if_(stage_ == stages, [&] {
@@ -77,9 +117,11 @@ class MapFeed : public Feed {
     });
   }
 
-  void leave(const Value& stage) const {
-    team.k.if_(team.lane() == 0, [&] { ptx::mbarrier_arrive(team.k, empty_ + stage); });
+  /// Once for the warp.
+  void arrive(const Pointer& barrier) const {
+    team.k.if_(team.lane() == 0, [&] { ptx::mbarrier_arrive(team.k, barrier); });
   }
+  void leave(const Value& stage) const { arrive(empty_ + stage); }
 
   /// Bounded, so that a mistake ends in an error and cannot hang the GPU.
   void await(const Pointer& barrier, const Value& parity) const {
@@ -163,6 +205,7 @@ class MapFeed : public Feed {
   Pointer empty_;
   Var stage_;
   Var parity_;
+  std::optional<Turns> turns_;
 };
 
 }  // namespace kgen::detail::tensor

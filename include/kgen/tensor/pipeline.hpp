@@ -19,7 +19,8 @@ class Pipeline {
   /// The size of the kernel's WorkGroup. With wgmma it includes warps that only copy.
   static int work_items(const TileProduct& product) {
     const bool by_map = product.instructions == Instructions::wgmma;
-    return (product.warps + (by_map ? detail::tensor::MapFeed::extra_warps(product) : 0)) * detail::tensor::warp_size;
+    return (detail::tensor::multiplying_warps(product) + (by_map ? detail::tensor::MapFeed::extra_warps(product) : 0)) *
+           detail::tensor::warp_size;
   }
 
   /// `stages` is from 2 to 16. `workspace` is writable, aligned to 128 bytes, and has `workspace_bytes` for each group.
@@ -51,7 +52,8 @@ class Pipeline {
   }
 
   /// The rest of the kernel: the groups share out the jobs numbered below `jobs`. `locate` only computes, since the
-  /// copying warp runs it too. `work` calls `for_each_stage` once, on every work-item, and holds no `barrier`.
+  /// copying warp runs it too. `work` runs on every work-item of a team, calls `for_each_stage` once, and holds no
+  /// `barrier`.
   void run(const Operand& jobs, detail::Callback<TileJob(Value number)> locate,
            detail::Callback<void(const TileJob& job)> work) {
     if (std::exchange(has_run_, true)) detail::refuse(jobs.where(), {"a Pipeline runs once"});

@@ -19,6 +19,9 @@ struct TileProduct {
   int columns = 64;
   /// 4 or 8, of 32 work-items each.
   int warps = 4;
+  /// With wgmma and 4 warps, a Pipeline can have 2 such teams. They take its jobs in turn, so that one multiplies while
+  /// the other stores. The other instruction sets have one team, whatever this says.
+  int teams = 1;
 
   /// Of a FactorTile: 128 bytes.
   [[nodiscard]] int depth() const { return 128 / static_cast<int>(type.bytes()); }
@@ -27,7 +30,7 @@ struct TileProduct {
 
   friend bool operator==(const TileProduct& a, const TileProduct& b) {
     return a.instructions == b.instructions && a.type == b.type && a.rows == b.rows && a.columns == b.columns &&
-           a.warps == b.warps;
+           a.warps == b.warps && a.teams == b.teams;
   }
 };
 
@@ -42,7 +45,12 @@ namespace detail::tensor {
 inline constexpr int warp_size = 32;
 inline constexpr int warpgroup_warps = 4;
 
-/// The first `32 * warps` work-items of a group, as a grid of warps. Sums and fragments come in blocks of 16 rows or
+/// The warps of a group that multiply. They are its first.
+inline int multiplying_warps(const TileProduct& product) {
+  return product.warps * (product.instructions == Instructions::wgmma ? product.teams : 1);
+}
+
+/// The `32 * warps` work-items that share a tile, as a grid of warps. Sums and fragments come in blocks of 16 rows or
 /// columns. Blocks of rows are dealt to the warps in turn, and blocks of columns in runs, as wgmma demands.
 class Team {
  public:
@@ -62,6 +70,8 @@ class Team {
   /// There is no wgmma on doubles.
   [[nodiscard]] bool uses_wgmma() const { return on_hopper() && product.type != f64; }
 
+  [[nodiscard]] bool takes_turns() const { return multiplying_warps(product) > product.warps; }
+
   [[nodiscard]] int size() const { return product.warps * warp_size; }
   /// Of a factor's tile in local memory, which is padded to whole boxes, or to whole passes of a copy.
   [[nodiscard]] int extent(Factor factor, Contiguous contiguous) const {
@@ -77,14 +87,15 @@ class Team {
   }
 
   [[nodiscard]] Value lane() const { return k.local_id(0) & (warp_size - 1); }
-  [[nodiscard]] Value warp() const { return k.local_id(0) >> 5; }
+  [[nodiscard]] Value warp_in_group() const { return k.local_id(0) >> 5; }
+  [[nodiscard]] Value warp() const { return warp_in_group() & (product.warps - 1); }
   /// Four neighbouring lanes share a row of an 8 x 8 matrix.
   [[nodiscard]] Value quad() const { return lane() >> 2; }
   [[nodiscard]] Value lane_in_quad() const { return k.local_id(0) & 3; }
 
   /// The first row or column of one of this warp's blocks.
   [[nodiscard]] Value block_start(Factor factor, const Operand& block) const {
-    if (factor == Factor::left) return (warp() & (down() - 1)) * 16 + k.literal(i32, block) * (16 * down());
+    if (factor == Factor::left) return (warp_in_group() & (down() - 1)) * 16 + k.literal(i32, block) * (16 * down());
     return (across_ == 1 ? k.literal(i32, 0) : warp() / down() * columns_each()) + k.literal(i32, block) * 16;
   }
 
@@ -98,6 +109,10 @@ class Team {
     }
     if (product.warps != 4 && product.warps != 8) {
       refuse(where, {"a TileProduct has 4 or 8 warps, not ", std::to_string(product.warps)});
+    }
+    if (product.teams != 1 && (product.teams != 2 || product.warps != 4)) {
+      refuse(where, {"a TileProduct has 1 team, or 2 of 4 warps, not ", std::to_string(product.teams), " of ",
+                     std::to_string(product.warps)});
     }
     const auto require_side = [&](const char* name, int side, int step) {
       if (side > 0 && side <= 256 && side % step == 0) return;

@@ -85,13 +85,17 @@ struct WgmmaFactor {
   bool transposed;
 };
 
-/// Of lines of 128 swizzled bytes. If transposed, each 64 rows or columns take `box_bytes`.
-inline Value wgmma_descriptor(const Value& address, int box_bytes) {
+/// The low word of a descriptor, to which a count of 16 bytes can be added. If the factor is transposed, each 64 rows
+/// or columns take `box_bytes`.
+inline Value descriptor_start(const Value& address, int box_bytes) {
+  return convert(address >> 4 & 0x3fff, i32) | box_bytes / 16 << 16;
+}
+
+/// Of lines of 128 swizzled bytes.
+inline Value wgmma_descriptor(const Value& start) {
   constexpr std::uint64_t eight_lines = 1024;
   constexpr std::uint64_t swizzle_128 = 1;
-  const std::uint64_t layout =
-      static_cast<std::uint64_t>(box_bytes) / 16 << 16U | eight_lines / 16 << 32U | swizzle_128 << 62U;
-  return convert(address >> 4 & 0x3fff, u64) | layout;
+  return convert(convert(start, u32), u64) | (eight_lines / 16 << 32U | swizzle_128 << 62U);
 }
 
 inline void wgmma(Builder& k, Type type, Binds sums, const WgmmaFactor& left, const WgmmaFactor& right, bool adds) {

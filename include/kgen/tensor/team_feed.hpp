@@ -48,7 +48,9 @@ class TeamFeed : public Feed {
       const Value inner =
           k.let("inner", origin[0] + position + (tile.transposed() ? line & -length : k.literal(i32, 0)));
       const Value outer = k.let("outer", origin[1] + (tile.transposed() ? line & (length - 1) : line));
-      const Value present = k.let("present", select(outer < size[1], min(max(size[0] - inner, 0), team.chunk()), 0));
+      const Value started = job.first_depth.known() >= 0 || (tile.transposed() ? outer : inner) >= 0;
+      const Value present =
+          k.let("present", select(started && outer < size[1], min(max(size[0] - inner, 0), team.chunk()), 0));
       const Pointer from = k.let("from", matrix + select(present > 0, convert(outer, i64) * source.ld + inner, 0));
       copy_chunk(k.let("to", tile.memory + tile.offset_in_line(line, position)), from, present);
     };

@@ -29,7 +29,8 @@ class TileWriter {
   TileWriter(Builder& k, const TileProduct& product, Type result, Location where = Location::here())
       : team_(k, product, where), result_(result) {
     if (!team_.uses_wgmma() || result.bytes() > 2) return;
-    strips_.emplace(k.local_tile("strips", f32, product.warps * 16 * strip_width, {}, Align{16}));
+    strips_.emplace(
+        k.local_tile("strips", f32, detail::tensor::multiplying_warps(product) * 16 * strip_width, {}, Align{16}));
   }
 
   /// `finish` only computes. In place of what lies past the edge it is given a place on the edge again, so that there
@@ -81,7 +82,7 @@ class TileWriter {
     const Value start = team_.block_start(Factor::left, i);
     const Value top = covers(to) ? k.let("top", start) : detail::ptx::uniform(k, "top", start);
     const auto at = [&](const Value& y, const Value& x) {  // permuted, against bank conflicts
-      return strips_.value()[(team_.warp() * 16 + y) * strip_width + (x ^ (y & 3) * 8 ^ (x >> 3 & 4))];
+      return strips_.value()[(team_.warp_in_group() * 16 + y) * strip_width + (x ^ (y & 3) * 8 ^ (x >> 3 & 4))];
     };
     k.unroll({"_j", width / 8}, {"_h", 2}, [&](Value j, Value lower) {
       at(lower * 8 + team_.quad(), j * 8 + team_.lane_in_quad() * 2).aligned_vector(2) =
