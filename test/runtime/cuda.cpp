@@ -45,7 +45,7 @@ TEST_CASE("a CUDA device that is not there is a DeviceError") {
 
 TEST_SUITE("device") {
   TEST_CASE("a CUDA launch has OpenCL's geometry, and offsets for local memory") {
-    if (!on_cuda()) return skip("launching through NVRTC needs an NVIDIA GPU: see scripts/test-gpu");
+    if (!on_cuda()) return skip("this run is through OpenCL: scripts/test-gpu repeats it through NVRTC");
     const Runner runner(geometry_source());
     std::vector<int> out(5);
     runner.run("", {-2, LocalBytes{20}, LocalBytes{65536}, out}, Grid{96, 7}.in_groups_of(32));

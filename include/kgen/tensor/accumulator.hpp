@@ -1,4 +1,4 @@
-// The sums of a tile product, in the registers of a work-group.
+// The sums of a tile product, in the registers of a team.
 #pragma once
 
 #include "kgen/tensor/factor_tile.hpp"
@@ -6,7 +6,7 @@
 
 namespace kgen {
 
-/// Starts at zero. All the product's work-items must reach each call together.
+/// Starts at zero. All of a team's work-items must reach each call together.
 class Accumulator {
  public:
   Accumulator(Builder& k, Name name, const TileProduct& product) : sums_({k, product, name.where()}, name) {}

@@ -98,7 +98,7 @@ inline void load_doubles(const SwizzledTile& tile, const Value& slice, const Poi
 
 }  // namespace detail::tensor
 
-/// One slice of a tile's depth, spread over the work-group. It may refer to the tile rather than copy it, so the tile
+/// One slice of a tile's depth, spread over a team's warps. It may refer to the tile rather than copy it, so the tile
 /// must not change until the products that use it have finished.
 class Fragment {
  private:

@@ -27,7 +27,7 @@ struct TileJob {
   Value row;
   Value column;
   Value steps;
-  /// Where along the depth they start: a multiple of 16 bytes, which may be negative.
+  /// The element of the depth that they start from. It lies on a multiple of 16 bytes, and may be negative.
   Operand first_depth = 0;
   /// Which matrix of the batch.
   Operand batch_index = 0;

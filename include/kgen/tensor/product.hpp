@@ -17,7 +17,7 @@ struct TileProduct {
   /// Up to 256 each. Rows come in 16 for each warp, and columns in multiples of 16.
   int rows = 64;
   int columns = 64;
-  /// 4 or 8, of 32 work-items each.
+  /// 4 or 8, of 32 work-items each. They share the tile, as a team.
   int warps = 4;
   /// With wgmma and 4 warps, a Pipeline can have 2 such teams. They take its jobs in turn, so that one multiplies while
   /// the other stores. The other instruction sets have one team, whatever this says.
