@@ -44,6 +44,24 @@ TEST_SUITE("device") {
     }
   }
 
+  TEST_CASE("what the model chooses does not depend on the calls before") {
+    const auto choice = [](const Blas& on, kgen::Type type, std::int64_t side, std::int64_t depth, bool aligned) {
+      const kgen::detail::blas::Plan plan(kgen::detail::engine_of(on));
+      const kgen::detail::blas::GemmProblem gemm{type, Op::none, Op::none, side, side, depth, 1, {}, {}, 0, {}};
+      const kgen::detail::blas::GpuChoice best = kgen::detail::blas::GpuGemmModel(plan, gemm, aligned).best();
+      return std::tuple(best.tile, best.split_depth, best.time);
+    };
+    const Blas warm = blas_for(kgen::DeviceType::gpu);
+    for (const kgen::Type type : {kgen::f32, kgen::f64, kgen::complex_f32}) {
+      for (const auto& [side, depth] : {std::pair(8, 8), std::pair(8, 20000), std::pair(4096, 8)}) {
+        for (const bool aligned : {true, false, true}) {
+          CHECK(choice(warm, type, side, depth, aligned) ==
+                choice(blas_for(kgen::DeviceType::gpu), type, side, depth, aligned));
+        }
+      }
+    }
+  }
+
   TEST_CASE("a deep product is split, and gives the same bits every time") {
     constexpr int side = 8;
     constexpr int depth = 20000;

@@ -132,6 +132,16 @@ TEST_SUITE("device") {
     CHECK(download<float>(y) == Floats(4, 2));
   }
 
+  TEST_CASE("each launch sees its own integers, whether or not the one before had the same") {
+    const kgen::Launcher axpy = kgen::Module(queue(), axpy_source()).kernel();
+    const cl::Buffer ones = upload(Floats(4, 1));
+    const cl::Buffer y = upload(Floats(4));
+    for (const int n : {0, 3, 3, 1, 3}) axpy(queue(), {n, 1.0F, ones, y}, Grid{4});
+    CHECK_THROWS_AS(axpy(queue(), {4, 1.0, ones, y}, Grid{4}), ArgumentError);
+    axpy(queue(), {4, 1.0F, ones, y}, Grid{4});
+    CHECK(download<float>(y) == Floats{5, 4, 4, 1});
+  }
+
   TEST_CASE("threads that share a kernel do not mix their arguments") {
     const kgen::Launcher axpy = kgen::Module(queue(), axpy_source()).kernel();
     const cl::Buffer ones = upload(Floats(4, 1));

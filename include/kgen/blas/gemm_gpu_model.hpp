@@ -12,6 +12,7 @@
 #include <tuple>
 
 #include "kgen/blas/gemm_split.hpp"
+#include "kgen/blas/remembered.hpp"
 #include "kgen/kernels/gemm_pipelined.hpp"
 
 namespace kgen::detail::blas {
@@ -51,7 +52,8 @@ struct GpuChoice {
 class GpuGemmModel {
  public:
   GpuGemmModel(const Plan& plan, const GemmProblem& gemm, bool aligned)
-      : device_(plan.device()),
+      : engine_(plan.engine()),
+        device_(plan.device()),
         gemm_(gemm),
         most_splits_(most_splits(plan, gemm)),
         unaligned_(aligned ? 0 : 1),
@@ -59,11 +61,17 @@ class GpuGemmModel {
 
   /// Has no tile if none fits the device.
   [[nodiscard]] GpuChoice best() const {
-    GpuChoice choice;
-    for (const GpuTile& tile : gpu_tiles) {
-      if (tile.element_bytes == element_bytes_ && fits(tile.shape)) consider(tile, choice);
-    }
-    return choice;
+    const auto search = [&] {
+      GpuChoice choice;
+      for (const GpuTile& tile : gpu_tiles) {
+        if (tile.element_bytes == element_bytes_ && fits(tile.shape)) consider(tile, choice);
+      }
+      return choice;
+    };
+    return engine_.state<Remembered<GpuChoice, 7>>().find(
+        {gemm_.m, gemm_.n, gemm_.k, gemm_.batch, static_cast<Index>(kind_of(gemm_.type)), flag(unaligned_ != 0),
+         most_splits_},
+        search);
   }
 
   /// The split for a tuned shape. One that the model does not know gets middling constants.
@@ -91,7 +99,7 @@ class GpuGemmModel {
       const Index splits =
           std::max<Index>(1, std::min({groups_per_unit * device_.compute_units / tiles, steps / 2, most_splits_}));
       if (splits == tried) continue;
-      if (sum_time(splits) >= choice.time) return;  // this runs on every call, so it stops as soon as it can
+      if (sum_time(splits) >= choice.time) return;
       tried = splits;
       const Index steps_each = ceil_div(steps, splits);
       const double time = product_time(tile, tiles * splits, steps_each) + sum_time(splits);
@@ -137,6 +145,7 @@ class GpuGemmModel {
     return splits == 1 ? 0 : launch + parts * part_wait + (parts + 1) * bytes * byte;
   }
 
+  Engine& engine_;
   const DeviceInfo& device_;
   const GemmProblem& gemm_;
   Index most_splits_;

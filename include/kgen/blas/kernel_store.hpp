@@ -2,13 +2,14 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <exception>
-#include <map>
 #include <mutex>
 #include <optional>
 #include <string_view>
 #include <tuple>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -32,10 +33,18 @@ struct KernelKey {
   std::uint64_t variant = 0;
   std::vector<int> parameters;
 
-  friend bool operator<(const KernelKey& a, const KernelKey& b) {
-    return std::tie(a.precision, a.variant, a.parameters, a.family) <
+  friend bool operator==(const KernelKey& a, const KernelKey& b) {
+    return std::tie(a.precision, a.variant, a.parameters, a.family) ==
            std::tie(b.precision, b.variant, b.parameters, b.family);
   }
+
+  struct Hash {
+    std::size_t operator()(const KernelKey& key) const {
+      std::size_t hash = key.variant * 31 + static_cast<std::size_t>(key.precision);
+      for (const int value : key.parameters) hash = hash * 31 + static_cast<std::size_t>(value);
+      return hash;
+    }
+  };
 };
 
 class KernelStore {
@@ -72,7 +81,7 @@ class KernelStore {
   }
 
   std::mutex mutex_;
-  std::map<KernelKey, Slot> slots_;
+  std::unordered_map<KernelKey, Slot, KernelKey::Hash> slots_;
   std::atomic<int> builds_ = 0;
 };
 

@@ -60,10 +60,13 @@ struct MatrixOperand {
   /// Whether an `int` holds the index of every element in the first `columns`, with room for a tile's overhang.
   [[nodiscard]] bool has_int_indices(Index columns) const { return offset + columns * ld < Index{1} << 30; }
 
-  /// Whether every column starts on a boundary of this many elements.
-  [[nodiscard]] bool aligned_to(Index lanes) const {
-    return lanes == 1 || (memory.starts_aligned && offset % lanes == 0 && ld % lanes == 0 && stride % lanes == 0);
+  /// The widest boundary that every column starts on, in elements: a power of two up to 1024.
+  [[nodiscard]] Index alignment() const {
+    const Index starts = offset | ld | stride | (memory.starts_aligned ? 1024 : 1);
+    return starts & -starts;
   }
+  /// `lanes` is a power of two.
+  [[nodiscard]] bool aligned_to(Index lanes) const { return lanes <= alignment(); }
 };
 
 /// Element i is at `offset + i * inc`, whatever the sign of `inc`.

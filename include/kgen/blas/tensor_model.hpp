@@ -2,13 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
-#include <map>
-#include <mutex>
 
 #include "kgen/blas/gemm_split.hpp"
+#include "kgen/blas/remembered.hpp"
 #include "kgen/kernels/gemm_tensor.hpp"
 
 namespace kgen::detail::blas {
@@ -32,9 +30,7 @@ inline bool can_interleave(const GemmProblem& gemm, const TensorParameters& p) {
 
 /// 128, 64, 32 or 16: the boundary in bytes that all of a factor's columns start on.
 inline Index column_boundary(Type type, const MatrixOperand& matrix) {
-  Index boundary = 128;
-  while (boundary > 16 && !matrix.aligned_to(boundary / bytes_of(type))) boundary /= 2;
-  return boundary;
+  return std::clamp<Index>(matrix.alignment() * bytes_of(type), 16, 128);
 }
 
 /// The constants are cycles, fitted to an H100 on 112 shapes in half.
@@ -126,40 +122,19 @@ class HopperModel {
   Index b_boundary_;
 };
 
-/// The search takes longer than a launch, so a Blas remembers its answers.
-class HopperChoices {
- public:
-  TensorParameters find(const GemmProblem& gemm, const TensorParameters& p, Index units, Index most_splits) {
-    constexpr std::size_t most_remembered = 4096;
-    const Key key{gemm.m,
-                  gemm.n,
-                  gemm.k,
-                  gemm.batch,
-                  bytes_of(gemm.type),
-                  bytes_of(gemm.result_type()),
-                  flag(p.transpose_a),
-                  flag(p.transpose_b),
-                  column_boundary(gemm.type, gemm.a),
-                  column_boundary(gemm.type, gemm.b),
-                  most_splits};
-    const std::lock_guard lock(mutex_);
-    if (const auto known = choices_.find(key); known != choices_.end()) return known->second;
-    if (choices_.size() == most_remembered) choices_.clear();
-    return choices_[key] = HopperModel(gemm, units).best(p, most_splits);
-  }
-
- private:
-  using Key = std::array<Index, 11>;
-
-  std::mutex mutex_;
-  std::map<Key, TensorParameters> choices_;
-};
+inline TensorParameters choose_for_hopper(const Plan& plan, const GemmProblem& gemm, const TensorParameters& p,
+                                          Index most_splits) {
+  return plan.engine().state<Remembered<TensorParameters, 11>>().find(
+      {gemm.m, gemm.n, gemm.k, gemm.batch, bytes_of(gemm.type), bytes_of(gemm.result_type()), flag(p.transpose_a),
+       flag(p.transpose_b), column_boundary(gemm.type, gemm.a), column_boundary(gemm.type, gemm.b), most_splits},
+      [&] { return HopperModel(gemm, plan.device().compute_units).best(p, most_splits); });
+}
 
 /// `p` holds the instruction set, and the parameters that describe the problem.
 inline TensorParameters model_tensor_gemm(const Plan& plan, const GemmProblem& gemm, TensorParameters p) {
   const Index units = plan.device().compute_units;
   const Index splits = std::min({most_splits(plan, gemm), steps_of(gemm) / 4, Index{64}});
-  if (p.instructions == Instructions::wgmma) return plan.engine().state<HopperChoices>().find(gemm, p, units, splits);
+  if (p.instructions == Instructions::wgmma) return choose_for_hopper(plan, gemm, p, splits);
   // Two stages of the larger tile fill the 48 KiB that the driver reports.
   if (tiles_of(gemm, p) >= 4 * units && !p.two_parts) p.bm = 128;
   while (Index{2} * p.splits <= splits && tiles_of(gemm, p) * p.splits < units) p.splits *= 2;

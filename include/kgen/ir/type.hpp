@@ -1,6 +1,7 @@
 // Device types. They are run-time values, since precision and vector width are tuning parameters.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -43,31 +44,15 @@ struct KindFacts {
   int exact_bits;  // integers of up to this many bits of magnitude are held exactly
 };
 
-constexpr KindFacts facts_of(Kind kind) {
-  switch (kind) {
-    case Kind::none: return {"void", 0, 0};
-    case Kind::mask: return {"bool", 1, 0};
-    case Kind::i8: return {"char", 1, 7};
-    case Kind::u8: return {"uchar", 1, 8};
-    case Kind::i16: return {"short", 2, 15};
-    case Kind::u16: return {"ushort", 2, 16};
-    case Kind::i32: return {"int", 4, 31};
-    case Kind::u32: return {"uint", 4, 32};
-    case Kind::i64: return {"long", 8, 63};
-    case Kind::u64: return {"ulong", 8, 64};
-    case Kind::f16: return {"half", 2, 11};
-    case Kind::bf16: return {"bfloat", 2, 8};
-    case Kind::f32: return {"float", 4, 24};
-    case Kind::f64: return {"double", 8, 53};
-    case Kind::complex_f32: return {"cfloat", 8, 24};
-    case Kind::complex_f64: return {"cdouble", 16, 53};
-    case Kind::record: return {"struct", 0, 0};
-    case Kind::image2d: return {"image2d_t", 0, 0};
-    case Kind::image3d: return {"image3d_t", 0, 0};
-    case Kind::sampler: return {"sampler_t", 0, 0};
-  }
-  return {"void", 0, 0};
-}
+/// In the order of `Kind`.
+inline constexpr std::array<KindFacts, static_cast<std::size_t>(Kind::sampler) + 1> kind_facts = {{
+    {"void", 0, 0},      {"bool", 1, 0},   {"char", 1, 7},      {"uchar", 1, 8},     {"short", 2, 15},
+    {"ushort", 2, 16},   {"int", 4, 31},   {"uint", 4, 32},     {"long", 8, 63},     {"ulong", 8, 64},
+    {"half", 2, 11},     {"bfloat", 2, 8}, {"float", 4, 24},    {"double", 8, 53},   {"cfloat", 8, 24},
+    {"cdouble", 16, 53}, {"struct", 0, 0}, {"image2d_t", 0, 0}, {"image3d_t", 0, 0}, {"sampler_t", 0, 0},
+}};
+
+constexpr const KindFacts& facts_of(Kind kind) { return kind_facts[static_cast<std::size_t>(kind)]; }
 
 struct Record;
 class Storage;

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -60,11 +62,14 @@ class Launcher {
 
   struct State {
     State(const EntryPoint& entry, std::shared_ptr<const DeviceInfo> info)
-        : signature(entry), device(std::move(info)) {}
+        : signature(entry), device(std::move(info)), held(entry.arguments.size()) {}
 
     Signature signature;
     std::shared_ptr<const DeviceInfo> device;
     cl::Kernel kernel;
+    /// The integer that the kernel holds for each argument, if it is one. Setting it again would cost the host time.
+    /// A buffer is always set, since a new one may get the handle of one that was released.
+    std::vector<std::optional<std::int64_t>> held;
     std::mutex mutex;
   };
 
@@ -101,9 +106,12 @@ class Launcher {
 
   void set(detail::ListView<LaunchArgument> arguments) const {
     for (cl_uint i = 0; i < arguments.size(); ++i) {
+      const std::optional<std::int64_t> integer = state_->signature.integer_of(i, arguments[i]);
+      if (integer && integer == state_->held[i]) continue;
       std::int64_t scratch = 0;
       const auto [data, size] = state_->signature.bytes_of(i, arguments[i], scratch);
       const cl_int status = clSetKernelArg(state_->kernel(), i, size, data);
+      state_->held[i] = status == CL_SUCCESS ? integer : std::nullopt;
       if (status == CL_SUCCESS) continue;
       throw ArgumentError("the driver refused argument " + std::to_string(i) + " '" + entry().arguments[i].name +
                           "' of kernel '" + entry().name + "': " + detail::status_name(status));

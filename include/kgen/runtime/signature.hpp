@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -59,6 +60,11 @@ class Signature {
       if (__builtin_add_overflow(local_bytes, given[i].size(), &local_bytes)) local_bytes = SIZE_MAX;
     }
     if (local_bytes > entry_.local_bytes) check_local_bytes(device, entry_, local_bytes);
+  }
+
+  /// The value of a checked argument, if it is an integer.
+  [[nodiscard]] std::optional<std::int64_t> integer_of(std::size_t index, const HostArgument& given) const {
+    return is_integer(kinds_[index]) ? std::optional(given.integer()) : std::nullopt;
   }
 
   /// The bytes to pass for a checked argument. An integer is put in `scratch`, at the width the kernel wants.
