@@ -7,6 +7,7 @@
 // A row-major matrix is the column-major one's conjugate, so every factor is conjugated for it.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "kgen/kernels/outer_product.hpp"
@@ -33,7 +34,8 @@ inline Program hermitian_update(Type real, const kernels::HerParameters& p, int 
   const auto c = p.define(program);
   const Helper load = define_load(program, real);
   const Helper load_clamped = define_load(program, real, PastEnd::last);
-  const Helper update = define_update(program, real, rank, p.packed ? Stored::packed_triangle : Stored::triangle);
+  const Stored storage = p.packed ? Stored::packed_triangle : Stored::triangle;
+  const Helper update = define_update(program, real, rank, storage);
 
   auto& k = program.kernel(rank == 1 ? "Xher" : "Xher2", WorkGroup{c.wgs1, c.wgs2});
   const auto n = k.scalar("n", i32);
@@ -56,9 +58,24 @@ inline Program hermitian_update(Type real, const kernels::HerParameters& p, int 
     }
   });
   const auto factor = real.is_complex() ? k.let("factor", select(is_rowmajor, conj(alpha), alpha)) : alpha;
+  std::optional<Pointer> old;
+  if (reads_first(real, storage)) {
+    const Helper read = define_read_packed(program, real);
+    k.comment("No read can pass a store to the same buffer, so all come first, and their latencies overlap.");
+    const auto elements = k.registers("old", real, {c.wpt, c.wpt});
+    k.unroll({"_w1", c.wpt}, {"_w2", c.wpt},
+             [&](Value w1, Value w2) { elements(w1, w2) = read(walk.element_of(a, w1, w2, {is_upper})); });
+    old.emplace(elements);
+  }
   walk.update_all(a, [&](Value w1, Value w2) {
-    if (rank == 1) return std::vector<Operand>{factor, along(0, w1), across(0, w2), is_upper};
-    return std::vector<Operand>{factor, along(0, w1), across(0, w2), along(1, w1), across(1, w2), is_upper};
+    std::vector<Operand> arguments{factor};
+    for (int r = 0; r < rank; r++) {
+      arguments.emplace_back(along(r, w1));
+      arguments.emplace_back(across(r, w2));
+    }
+    arguments.emplace_back(is_upper);
+    if (old) arguments.emplace_back((*old)(w1, w2));
+    return arguments;
   });
   return program;
 }

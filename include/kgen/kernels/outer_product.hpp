@@ -10,6 +10,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -61,15 +62,51 @@ inline Helper define_load(Program& program, Type type, PastEnd past_end = PastEn
   });
 }
 
-/// Takes a pair of factors for each rank, then `is_upper` for a triangle.
+/// The arguments by which a helper finds element (i, j).
+struct Element {
+  Builder& f;
+  Type type;
+  Strided a{f.output("a", type), f.scalar("offset", i32), f.scalar("ld", i32)};
+  Value max1 = f.scalar("max1", i32);
+  Value max2 = f.scalar("max2", i32);
+  Value i = f.scalar("i", i32);
+  Value j = f.scalar("j", i32);
+
+  [[nodiscard]] Value in_matrix() const { return i < max1 && j < max2; }
+
+  /// Calls `use` with the element's index, if the triangle holds it.
+  void if_in_triangle(Stored storage, const Value& is_upper, Callback<void(Value index)> use) const {
+    // Outside the branch, the start of a packed column is computed once for all of its elements. Past the matrix's edge
+    // it could overflow.
+    const auto column = storage == Stored::triangle ? j : f.let("column", min(j, max2 - 1));
+    const auto start = storage == Stored::triangle
+                           ? j * a.step
+                           : f.let("start", (column * select(is_upper, column + 1, 2 * a.step - column - 1)) >> 1);
+    f.if_(in_matrix() && select(is_upper, j - i, i - j) >= 0, [&] { use(f.let("index", a.offset + start + i)); });
+  }
+};
+
+/// Whether a work-item reads all of its elements before it stores any. In packed double that makes an H200 a third
+/// faster, but on complex types it costs PoCL a quarter.
+inline bool reads_first(Type type, Stored storage) { return storage == Stored::packed_triangle && !type.is_complex(); }
+
+/// Takes `is_upper`.
+inline Helper define_read_packed(Program& program, Type type) {
+  return program.function("read_element", type, [&](Builder& f) {
+    f.describe("Element (i, j), or zero if there is none.");
+    const Element at{f, type};
+    at.if_in_triangle(Stored::packed_triangle, f.scalar("is_upper", i32),
+                      [&](Value index) { f.return_(at.a.data[index]); });
+    f.return_(0);
+  });
+}
+
+/// Takes a pair of factors for each rank, then `is_upper` for a triangle, then the element's value if `reads_first`.
 inline Helper define_update(Program& program, Type type, int rank, Stored storage) {
   return program.function("update_element", [&](Builder& f) {
     f.describe("Adds the outer product's term to element (i, j), if there is one.");
-    const Strided a{f.output("a", type), f.scalar("offset", i32), f.scalar("ld", i32)};
-    const auto max1 = f.scalar("max1", i32);
-    const auto max2 = f.scalar("max2", i32);
-    const auto i = f.scalar("i", i32);
-    const auto j = f.scalar("j", i32);
+    const Element at{f, type};
+    const Strided& a = at.a;
     const auto product = [&](const Value& factor, const char* left, const char* right) {
       const auto scaled = factor * f.scalar(left, type);
       return scaled * f.scalar(right, type);
@@ -78,22 +115,16 @@ inline Helper define_update(Program& program, Type type, int rank, Stored storag
     std::vector<Value> terms{product(alpha, "u", "v")};
     if (rank == 2) terms.push_back(product(conj(alpha), "u2", "v2"));
     if (storage == Stored::general) {
-      f.if_(i < max1 && j < max2, [&] { a.data[a.offset + j * a.step + i] += terms[0]; });
+      f.if_(at.in_matrix(), [&] { a.data[a.offset + at.j * a.step + at.i] += terms[0]; });
       return;
     }
     const auto is_upper = f.scalar("is_upper", i32);
-    // Outside the branch, the start of a packed column is computed once for all of its elements. Past the matrix's edge
-    // it could overflow.
-    const auto column = storage == Stored::triangle ? j : f.let("column", min(j, max2 - 1));
-    const auto start = storage == Stored::triangle
-                           ? j * a.step
-                           : f.let("start", (column * select(is_upper, column + 1, 2 * a.step - column - 1)) >> 1);
-    f.if_(i < max1 && j < max2 && select(is_upper, j - i, i - j) >= 0, [&] {
-      const auto index = f.let("index", a.offset + start + i);
+    const auto old = reads_first(type, storage) ? std::optional(f.scalar("old", type)) : std::nullopt;
+    at.if_in_triangle(storage, is_upper, [&](Value index) {
       // Added in turn, each term is one fused multiply-add.
       const auto add = [&](const Value& so_far, int term) { return so_far + terms[term]; };
-      const auto sum = f.let("sum", fold(rank, a.data[index], add));
-      a.data[index] = select(type.is_complex() && i == j, real_part(sum), sum);
+      const auto sum = f.let("sum", fold(rank, old.value_or(a.data[index]), add));
+      a.data[index] = select(type.is_complex() && at.i == at.j, real_part(sum), sum);
     });
   });
 }
@@ -124,14 +155,19 @@ struct Walk {
     return loads.at(dimension)(arguments);
   }
 
+  /// The arguments of an Element, and then `rest`.
+  [[nodiscard]] std::vector<Operand> element_of(const Strided& a, const Value& w1, const Value& w2,
+                                                const std::vector<Operand>& rest) const {
+    std::vector<Operand> arguments{a.data, a.offset, a.step, max1, max2, index(0, w1), index(1, w2)};
+    for (const Operand& argument : rest) arguments.push_back(argument);
+    return arguments;
+  }
+
   /// `factors(w1, w2)` gives the update's arguments from alpha on.
   template <class Factors>
   void update_all(const Strided& a, const Factors& factors) const {
-    k.unroll({"_w1", wpt}, {"_w2", wpt}, [&](Value w1, Value w2) {
-      std::vector<Operand> arguments{a.data, a.offset, a.step, max1, max2, index(0, w1), index(1, w2)};
-      for (const Operand& factor : factors(w1, w2)) arguments.push_back(factor);
-      k.call(update, arguments);
-    });
+    k.unroll({"_w1", wpt}, {"_w2", wpt},
+             [&](Value w1, Value w2) { k.call(update, element_of(a, w1, w2, factors(w1, w2))); });
   }
 };
 
