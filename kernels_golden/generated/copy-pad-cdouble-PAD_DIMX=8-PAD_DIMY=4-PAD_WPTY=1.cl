@@ -32,19 +32,40 @@ void CopyPadMatrix(const int src_one, const int src_two, const int src_ld, const
     const int dest_offset, __global double2* dest, const double2 alpha, const int do_conjugate) {
   const int i0 = (int)get_group_id(0) * (PAD_DIMX * PAD_WPTX);
   const int j0 = (int)get_group_id(1) * (PAD_DIMY * PAD_WPTY);
-  #pragma unroll
-  for (int _y = 0; _y < PAD_WPTY; _y++) {
+  const bool whole = i0 + PAD_DIMX * PAD_WPTX - 1 < src_one && j0 + PAD_DIMY * PAD_WPTY - 1 < src_two &&
+      (i0 + PAD_DIMX * PAD_WPTX - 1 < dest_one && j0 + PAD_DIMY * PAD_WPTY - 1 < dest_two);
+
+  // The barrier orders nothing. With it, and with small loops for the edges, PoCL does not mask every store.
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (whole) {
     #pragma unroll
-    for (int _x = 0; _x < PAD_WPTX; _x++) {
-      const long x = (long)get_local_id(0) + _x * PAD_DIMX;
-      const long y = (long)get_local_id(1) + _y * PAD_DIMY;
-      const long i = i0 + x;
-      const long j = j0 + y;
-      if (i < (long)dest_one && j < (long)dest_two) {
-        const double2 value = i < (long)src_one && j < (long)src_two ? src[src_offset + j * src_ld + i] :
-            (double2)(0.0, 0.0);
+    for (int _y = 0; _y < PAD_WPTY; _y++) {
+      #pragma unroll
+      for (int _x = 0; _x < PAD_WPTX; _x++) {
+        const long x = (long)get_local_id(0) + _x * PAD_DIMX;
+        const long y = (long)get_local_id(1) + _y * PAD_DIMY;
+        const long i = i0 + x;
+        const long j = j0 + y;
+        const double2 value = src[src_offset + j * src_ld + i];
         dest[dest_offset + j * dest_ld + i] =
             kgen_multiply_cdouble(do_conjugate != 0 ? kgen_conj_cdouble(value) : value, alpha);
+      }
+    }
+  } else {
+    #pragma unroll 1
+    for (int wy = 0; wy < PAD_WPTY; wy++) {
+      #pragma unroll 1
+      for (int wx = 0; wx < PAD_WPTX; wx++) {
+        const long x = (long)get_local_id(0) + wx * PAD_DIMX;
+        const long y = (long)get_local_id(1) + wy * PAD_DIMY;
+        const long i = i0 + x;
+        const long j = j0 + y;
+        if (i < (long)dest_one && j < (long)dest_two) {
+          const double2 value = i < (long)src_one && j < (long)src_two ? src[src_offset + j * src_ld + i] :
+              (double2)(0.0, 0.0);
+          dest[dest_offset + j * dest_ld + i] =
+              kgen_multiply_cdouble(do_conjugate != 0 ? kgen_conj_cdouble(value) : value, alpha);
+        }
       }
     }
   }
@@ -58,19 +79,41 @@ void CopyMatrix(const int src_one, const int src_two, const int src_ld, const in
     const int diagonal_imag_zero) {
   const int i0 = (int)get_group_id(0) * (PAD_DIMX * PAD_WPTX);
   const int j0 = (int)get_group_id(1) * (PAD_DIMY * PAD_WPTY);
-  #pragma unroll
-  for (int _y = 0; _y < PAD_WPTY; _y++) {
+  const bool whole = i0 + PAD_DIMX * PAD_WPTX - 1 < src_one && j0 + PAD_DIMY * PAD_WPTY - 1 < src_two &&
+      (i0 + PAD_DIMX * PAD_WPTX - 1 < dest_one && j0 + PAD_DIMY * PAD_WPTY - 1 < dest_two) &&
+      (upper != 0 ? i0 + PAD_DIMX * PAD_WPTX - 1 <= j0 : lower == 0 || i0 >= j0 + PAD_DIMY * PAD_WPTY - 1);
+
+  // The barrier orders nothing. With it, and with small loops for the edges, PoCL does not mask every store.
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (whole) {
     #pragma unroll
-    for (int _x = 0; _x < PAD_WPTX; _x++) {
-      const long x = (long)get_local_id(0) + _x * PAD_DIMX;
-      const long y = (long)get_local_id(1) + _y * PAD_DIMY;
-      const long i = i0 + x;
-      const long j = j0 + y;
-      if (i < (long)dest_one && j < (long)dest_two && (upper != 0 ? i <= j : lower == 0 || i >= j)) {
-        const double2 value = i < (long)src_one && j < (long)src_two ? src[src_offset + j * src_ld + i] :
-            (double2)(0.0, 0.0);
+    for (int _y = 0; _y < PAD_WPTY; _y++) {
+      #pragma unroll
+      for (int _x = 0; _x < PAD_WPTX; _x++) {
+        const long x = (long)get_local_id(0) + _x * PAD_DIMX;
+        const long y = (long)get_local_id(1) + _y * PAD_DIMY;
+        const long i = i0 + x;
+        const long j = j0 + y;
+        const double2 value = src[src_offset + j * src_ld + i];
         dest[dest_offset + j * dest_ld + i] =
             kgen_multiply_cdouble(diagonal_imag_zero != 0 && i == j ? (double2)(value.x, 0.0) : value, alpha);
+      }
+    }
+  } else {
+    #pragma unroll 1
+    for (int wy = 0; wy < PAD_WPTY; wy++) {
+      #pragma unroll 1
+      for (int wx = 0; wx < PAD_WPTX; wx++) {
+        const long x = (long)get_local_id(0) + wx * PAD_DIMX;
+        const long y = (long)get_local_id(1) + wy * PAD_DIMY;
+        const long i = i0 + x;
+        const long j = j0 + y;
+        if (i < (long)dest_one && j < (long)dest_two && (upper != 0 ? i <= j : lower == 0 || i >= j)) {
+          const double2 value = i < (long)src_one && j < (long)src_two ? src[src_offset + j * src_ld + i] :
+              (double2)(0.0, 0.0);
+          dest[dest_offset + j * dest_ld + i] =
+              kgen_multiply_cdouble(diagonal_imag_zero != 0 && i == j ? (double2)(value.x, 0.0) : value, alpha);
+        }
       }
     }
   }

@@ -31,7 +31,8 @@ inline Program copy_pad(Type real, const CopyPadParameters& p) {
     const Tile tile = Tile::of_group(k, c.wptx, c.wpty);
     tile.launch_over(copy.dest);
     const auto move = [&](const Place& at) { copy.write(at, at, at.load(copy.src)); };
-    if (tile.is_single()) {
+    // On complex types, PoCL takes twice as long without the split below.
+    if (tile.is_single() && !real.is_complex()) {
       tile.for_each(false, move);
       continue;
     }
