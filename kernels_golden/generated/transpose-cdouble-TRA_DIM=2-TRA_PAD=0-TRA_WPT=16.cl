@@ -59,14 +59,14 @@ void TransposeMatrixFast(const int ld, const __global cdouble16* restrict src, _
   #pragma unroll
   for (int _w = 0; _w < TRA_WPT; _w++) {
     const int row = (int)((left + y) * TRA_WPT + _w);
-    tile[y * TRA_WPT + _w][x] = src[(long)row * pitch + top + x];
+    tile[x * TRA_WPT + _w][y] = src[(long)row * pitch + top + x];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   #pragma promote_to_registers
   cdouble16 rows[TRA_WPT];
   #pragma unroll
   for (int _w = 0; _w < TRA_WPT; _w++) {
-    rows[_w] = tile[x * TRA_WPT + _w][y];
+    rows[_w] = tile[y * TRA_WPT + _w][x];
   }
   #pragma promote_to_registers
   cdouble16 columns[16];

@@ -13,8 +13,9 @@ void TransposeMatrixFast(const int ld, const __global float4* restrict src, __gl
   __local float4 tile[16][5];
   const long x = (long)get_local_id(0);
   const long y = (long)get_local_id(1);
+  const long step = (long)get_group_id(0) + (long)get_group_id(1);
   const long left = (long)get_group_id(0) * 4L;
-  const long top = ((long)get_group_id(0) + (long)get_group_id(1)) % (long)get_num_groups(0) * 4L;
+  const long top = (step >= (long)get_num_groups(0) ? step - (long)get_num_groups(0) : step) * 4L;
   const int pitch = ld / 4;
   {
     const int row = (int)((left + y) * 4L);

@@ -48,6 +48,15 @@
     columns[j].sE = rows[14].lane; columns[j].sF = rows[15].lane
 #endif
 
+// Without padding, going down the tile's columns meets bank conflicts. Then the stores do it, and otherwise the loads.
+#if TRA_PAD == 0
+  #define STORED(w) tile[x * TRA_WPT + w][y]
+  #define LOADED(w) tile[y * TRA_WPT + w][x]
+#else
+  #define STORED(w) tile[y * TRA_WPT + w][x]
+  #define LOADED(w) tile[x * TRA_WPT + w][y]
+#endif
+
 __kernel __attribute__((reqd_work_group_size(TRA_DIM, TRA_DIM, 1)))
 void TransposeMatrixFast(const int ld, const __global realT* restrict src, __global realT* dest, const real alpha) {
   __local realT tile[TRA_WPT * TRA_DIM][TRA_DIM + TRA_PAD];
@@ -55,10 +64,12 @@ void TransposeMatrixFast(const int ld, const __global realT* restrict src, __glo
   const long y = (long)get_local_id(1);
 
   // The corner of this group's tile in dest, in blocks of TRA_WPT x TRA_WPT elements.
-  const long left = (long)get_group_id(0) * TRA_DIM;
 #if TRA_SHUFFLE == 1
-  const long top = ((long)get_group_id(0) + (long)get_group_id(1)) % (long)get_num_groups(0) * TRA_DIM;
+  const long step = (long)get_group_id(0) + (long)get_group_id(1);
+  const long left = (long)get_group_id(0) * TRA_DIM;
+  const long top = (step >= (long)get_num_groups(0) ? step - (long)get_num_groups(0) : step) * TRA_DIM;
 #else
+  const long left = (long)get_group_id(0) * TRA_DIM;
   const long top = (long)get_group_id(1) * TRA_DIM;
 #endif
   const int pitch = ld / TRA_WPT;
@@ -67,14 +78,14 @@ void TransposeMatrixFast(const int ld, const __global realT* restrict src, __glo
   #pragma unroll
   for (int _w = 0; _w < TRA_WPT; _w++) {
     const int row = (int)((left + y) * TRA_WPT + _w);
-    tile[y * TRA_WPT + _w][x] = src[(long)row * pitch + top + x];
+    STORED(_w) = src[(long)row * pitch + top + x];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   #pragma promote_to_registers
   realT rows[TRA_WPT];
   #pragma unroll
   for (int _w = 0; _w < TRA_WPT; _w++) {
-    rows[_w] = tile[x * TRA_WPT + _w][y];
+    rows[_w] = LOADED(_w);
   }
 
   // Each block is then transposed in registers.

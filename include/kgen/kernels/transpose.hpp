@@ -39,9 +39,11 @@ inline Program transpose(Type real, const TransposeParameters& p) {
   const auto tile = k.local_tile("tile", vector, {c.wpt * c.dim, c.dim}, Pad{c.pad});
   const auto x = k.let("x", k.local_id(0, i64));
   const auto y = k.let("y", k.local_id(1, i64));
-  const auto diagonal = (k.group_id(0, i64) + k.group_id(1, i64)) % k.group_count(0, i64);
+  // The grid is square, so a subtraction wraps the diagonal. A 64-bit remainder costs a GPU up to 4%.
+  const auto groups = k.group_count(0, i64);
+  const auto step = p.shuffle ? k.let("step", k.group_id(0, i64) + k.group_id(1, i64)) : k.group_id(1, i64);
   const auto left = k.let("left", k.group_id(0, i64) * c.dim);
-  const auto top = k.let("top", (p.shuffle ? diagonal : k.group_id(1, i64)) * c.dim);
+  const auto top = k.let("top", select(p.shuffle && step >= groups, step - groups, step) * c.dim);
   const auto pitch = k.let("pitch", ld / c.wpt);
 
   // Row w of this work-item's block, in the tile whose corner is given. A row number fits an int, which spares a GPU
@@ -50,10 +52,14 @@ inline Program transpose(Type real, const TransposeParameters& p) {
     return convert(k.let("row", convert((row + y) * c.wpt + w, i32)), i64) * pitch + column + x;
   };
 
-  k.unroll("_w", c.wpt, [&](Value w) { tile(y * c.wpt + w, x) = src[index(top, left, w)]; });
+  // Without padding, the pass that goes down the tile's columns meets bank conflicts, which cost stores less than
+  // loads.
+  const Value u = p.pad == 0 ? x : y;
+  const Value v = p.pad == 0 ? y : x;
+  k.unroll("_w", c.wpt, [&](Value w) { tile(u * c.wpt + w, v) = src[index(top, left, w)]; });
   k.barrier();
   const auto rows = k.registers("rows", vector, c.wpt);
-  k.unroll("_w", c.wpt, [&](Value w) { rows[w] = tile(x * c.wpt + w, y); });
+  k.unroll("_w", c.wpt, [&](Value w) { rows[w] = tile(v * c.wpt + w, u); });
   const auto columns = k.transpose_lanes("columns", rows);
   k.unroll("_w", c.wpt, [&](Value w) { dest[index(left, top, w)] = columns[w] * alpha; });
   return program;
