@@ -60,8 +60,8 @@ void CopyPadMatrix(const int src_one, const int src_two, const int src_ld, const
         const long y = (long)get_local_id(1) + wy * PAD_DIMY;
         const long i = i0 + x;
         const long j = j0 + y;
-        if (i < (long)dest_one && j < (long)dest_two) {
-          const double2 value = i < (long)src_one && j < (long)src_two ? src[src_offset + j * src_ld + i] :
+        if ((int)i < dest_one && (int)j < dest_two) {
+          const double2 value = (int)i < src_one && (int)j < src_two ? src[src_offset + j * src_ld + i] :
               (double2)(0.0, 0.0);
           dest[dest_offset + j * dest_ld + i] =
               kgen_multiply_cdouble(do_conjugate != 0 ? kgen_conj_cdouble(value) : value, alpha);
@@ -108,8 +108,8 @@ void CopyMatrix(const int src_one, const int src_two, const int src_ld, const in
         const long y = (long)get_local_id(1) + wy * PAD_DIMY;
         const long i = i0 + x;
         const long j = j0 + y;
-        if (i < (long)dest_one && j < (long)dest_two && (upper != 0 ? i <= j : lower == 0 || i >= j)) {
-          const double2 value = i < (long)src_one && j < (long)src_two ? src[src_offset + j * src_ld + i] :
+        if ((int)i < dest_one && (int)j < dest_two && (upper != 0 ? i <= j : lower == 0 || i >= j)) {
+          const double2 value = (int)i < src_one && (int)j < src_two ? src[src_offset + j * src_ld + i] :
               (double2)(0.0, 0.0);
           dest[dest_offset + j * dest_ld + i] =
               kgen_multiply_cdouble(diagonal_imag_zero != 0 && i == j ? (double2)(value.x, 0.0) : value, alpha);

@@ -30,8 +30,7 @@ void SymmLowerToSquared(const int src_dim, const int src_ld, const int src_offse
   const bool above = j0 >= i0 + PAD_DIMX * PAD_WPTX - 1;
   const int i_step = below ? 1 : src_ld;
   const int j_step = below ? src_ld : 1;
-  if ((below || above) && (i0 + PAD_DIMX * PAD_WPTX - 1 < src_dim && j0 + PAD_DIMY * PAD_WPTY - 1 < src_dim) &&
-      (i0 + PAD_DIMX * PAD_WPTX - 1 < dest_dim && j0 + PAD_DIMY * PAD_WPTY - 1 < dest_dim)) {
+  if (max(i0 + PAD_DIMX * PAD_WPTX - 1, j0 + PAD_DIMY * PAD_WPTY - 1) < min(src_dim, dest_dim) && (below || above)) {
     #pragma unroll
     for (int _y = 0; _y < PAD_WPTY; _y++) {
       #pragma unroll
@@ -76,8 +75,7 @@ void SymmUpperToSquared(const int src_dim, const int src_ld, const int src_offse
   const bool above = j0 >= i0 + PAD_DIMX * PAD_WPTX - 1;
   const int i_step = above ? 1 : src_ld;
   const int j_step = above ? src_ld : 1;
-  if ((below || above) && (i0 + PAD_DIMX * PAD_WPTX - 1 < src_dim && j0 + PAD_DIMY * PAD_WPTY - 1 < src_dim) &&
-      (i0 + PAD_DIMX * PAD_WPTX - 1 < dest_dim && j0 + PAD_DIMY * PAD_WPTY - 1 < dest_dim)) {
+  if (max(i0 + PAD_DIMX * PAD_WPTX - 1, j0 + PAD_DIMY * PAD_WPTY - 1) < min(src_dim, dest_dim) && (below || above)) {
     #pragma unroll
     for (int _y = 0; _y < PAD_WPTY; _y++) {
       #pragma unroll

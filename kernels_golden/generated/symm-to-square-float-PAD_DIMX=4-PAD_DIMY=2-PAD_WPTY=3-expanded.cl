@@ -22,8 +22,7 @@ void SymmLowerToSquared(const int src_dim, const int src_ld, const int src_offse
   const bool above = j0 >= i0 + 4 - 1;
   const int i_step = below ? 1 : src_ld;
   const int j_step = below ? src_ld : 1;
-  if ((below || above) && (i0 + 4 - 1 < src_dim && j0 + 6 - 1 < src_dim) &&
-      (i0 + 4 - 1 < dest_dim && j0 + 6 - 1 < dest_dim)) {
+  if (max(i0 + 4 - 1, j0 + 6 - 1) < min(src_dim, dest_dim) && (below || above)) {
     {
       const long x = (long)get_local_id(0);
       const long y = (long)get_local_id(1);
@@ -97,8 +96,7 @@ void SymmUpperToSquared(const int src_dim, const int src_ld, const int src_offse
   const bool above = j0 >= i0 + 4 - 1;
   const int i_step = above ? 1 : src_ld;
   const int j_step = above ? src_ld : 1;
-  if ((below || above) && (i0 + 4 - 1 < src_dim && j0 + 6 - 1 < src_dim) &&
-      (i0 + 4 - 1 < dest_dim && j0 + 6 - 1 < dest_dim)) {
+  if (max(i0 + 4 - 1, j0 + 6 - 1) < min(src_dim, dest_dim) && (below || above)) {
     {
       const long x = (long)get_local_id(0);
       const long y = (long)get_local_id(1);

@@ -43,7 +43,7 @@ void TransposePadMatrix(const int src_one, const int src_two, const int src_ld, 
       const long y = (long)get_local_id(1) + _y * PADTRA_TILE;
       const long i = j0 + x;
       const long j = i0 + y;
-      tile[y][x] = i < (long)src_one && j < (long)src_two ? src[src_offset + j * src_ld + i] : (double2)(0.0, 0.0);
+      tile[y][x] = (int)i < src_one && (int)j < src_two ? src[src_offset + j * src_ld + i] : (double2)(0.0, 0.0);
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -55,7 +55,7 @@ void TransposePadMatrix(const int src_one, const int src_two, const int src_ld, 
       const long y = (long)get_local_id(1) + _y * PADTRA_TILE;
       const long i = i0 + x;
       const long j = j0 + y;
-      if (i < (long)dest_one && j < (long)dest_two) {
+      if ((int)i < dest_one && (int)j < dest_two) {
         const double2 value = tile[x][y];
         dest[dest_offset + j * dest_ld + i] =
             kgen_multiply_cdouble(do_conjugate != 0 ? kgen_conj_cdouble(value) : value, alpha);
@@ -81,7 +81,7 @@ void TransposeMatrix(const int src_one, const int src_two, const int src_ld, con
       const long y = (long)get_local_id(1) + _y * PADTRA_TILE;
       const long i = j0 + x;
       const long j = i0 + y;
-      tile[y][x] = i < (long)src_one && j < (long)src_two ? src[src_offset + j * src_ld + i] : (double2)(0.0, 0.0);
+      tile[y][x] = (int)i < src_one && (int)j < src_two ? src[src_offset + j * src_ld + i] : (double2)(0.0, 0.0);
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -93,7 +93,7 @@ void TransposeMatrix(const int src_one, const int src_two, const int src_ld, con
       const long y = (long)get_local_id(1) + _y * PADTRA_TILE;
       const long i = i0 + x;
       const long j = j0 + y;
-      if (i < (long)dest_one && j < (long)dest_two && (upper != 0 ? j <= i : lower == 0 || j >= i)) {
+      if ((int)i < dest_one && (int)j < dest_two && (upper != 0 ? j <= i : lower == 0 || j >= i)) {
         const double2 value = tile[x][y];
         dest[dest_offset + j * dest_ld + i] =
             kgen_multiply_cdouble(diagonal_imag_zero != 0 && i == j ? (double2)(value.x, 0.0) : value, alpha);

@@ -23,7 +23,7 @@
   #define AS_INDEX(dim) (long)dim
 #endif
 
-#define TILE_WITHIN(dim) i0 + PAD_DIMX * PAD_WPTX - 1 < dim && j0 + PAD_DIMY * PAD_WPTY - 1 < dim
+#define TILE_END max(i0 + PAD_DIMX * PAD_WPTX - 1, j0 + PAD_DIMY * PAD_WPTY - 1)
 
 #define EACH_ELEMENT(BODY) \
   UNROLL(_y, PAD_WPTY) { \
@@ -48,7 +48,7 @@
     const bool above = j0 >= i0 + PAD_DIMX * PAD_WPTX - 1; \
     const int i_step = STORED ? 1 : src_ld; \
     const int j_step = STORED ? src_ld : 1; \
-    if ((below || above) && (TILE_WITHIN(src_dim)) && (TILE_WITHIN(dest_dim))) { \
+    if (TILE_END < min(src_dim, dest_dim) && (below || above)) { \
       EACH_ELEMENT(dest[dest_offset + j * dest_ld + i] = src[src_offset + i * i_step + j * j_step];) \
     } else { \
       EACH_ELEMENT( \

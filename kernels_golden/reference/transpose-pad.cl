@@ -34,8 +34,15 @@
     } \
   }
 
+// With one element to a work-item, the guards compare as int.
+#if PADTRA_WPT == 1
+  #define WITHIN(one, two) (int)i < one && (int)j < two
+#else
+  #define WITHIN(one, two) i < (long)one && j < (long)two
+#endif
+
 #define LOAD_GUARDED \
-  EACH_ELEMENT(j0, i0, tile[y][x] = i < (long)src_one && j < (long)src_two ? src[src_offset + j * src_ld + i] : ZERO;)
+  EACH_ELEMENT(j0, i0, tile[y][x] = WITHIN(src_one, src_two) ? src[src_offset + j * src_ld + i] : ZERO;)
 
 // With several elements to a work-item, a tile that lies within src is loaded with no guards.
 #if PADTRA_WPT == 1
@@ -57,7 +64,7 @@
   LOAD \
   barrier(CLK_LOCAL_MEM_FENCE); \
   EACH_ELEMENT(i0, j0, \
-    if (i < (long)dest_one && j < (long)dest_two and_wanted) { \
+    if (WITHIN(dest_one, dest_two) and_wanted) { \
       const real value = tile[x][y]; \
       dest[dest_offset + j * dest_ld + i] = value * alpha; \
     })

@@ -39,9 +39,12 @@ inline Program copy_pad(Type real, const CopyPadParameters& p) {
     const auto in_triangle =
         select(copy.upper, tile.last(0) <= tile.first[1], copy.lower == 0 || tile.first[0] >= tile.last(1));
     const auto whole = k.let("whole", tile.within(copy.src) && tile.within(copy.dest) && in_triangle);
-    k.comment(
-        "The barrier orders nothing. With it, and with small loops for the edges, PoCL does not mask every store.");
-    k.barrier();
+    // Around a single complex float, the barrier would cost an H200 1%.
+    if (!tile.is_single() || real != complex_f32) {
+      k.comment(
+          "The barrier orders nothing. With it, and with small loops for the edges, PoCL does not mask every store.");
+      k.barrier();
+    }
     k.if_(whole, [&] { tile.for_each(true, move); }).else_([&] {
       const auto move_row = [&](Value wy) {
         k.for_("wx", 0, c.wptx, [&](Value wx) { move(tile.place(wx, wy, false)); }).unroll_by(1);

@@ -21,11 +21,15 @@ struct Place {
   Value x, y, i, j;
   /// Whether the whole tile is known to need no guards.
   bool whole;
+  /// The type in which a guard compares i and j.
+  Type compared;
 
-  [[nodiscard]] Value within(const GuardedMatrix& matrix) const { return whole || matrix.holds(i, j); }
+  [[nodiscard]] Value within(const GuardedMatrix& matrix) const {
+    return whole || matrix.holds(convert(i, compared), convert(j, compared));
+  }
   [[nodiscard]] Value load(const GuardedMatrix& matrix) const { return select(within(matrix), matrix(i, j), 0); }
   /// The same element, where the matrix is stored transposed.
-  [[nodiscard]] Place mirrored() const { return {y, x, j, i, whole}; }
+  [[nodiscard]] Place mirrored() const { return {y, x, j, i, whole, compared}; }
 };
 
 /// A group's tile of a matrix.
@@ -56,7 +60,7 @@ struct Tile {
   [[nodiscard]] Place place(const Value& wx, const Value& wy, bool whole) const {
     const auto x = k.let("x", k.local_id(0, index) + wx * group[0]);
     const auto y = k.let("y", k.local_id(1, index) + wy * group[1]);
-    return {x, y, k.let("i", first[0] + x), k.let("j", first[1] + y), whole};
+    return {x, y, k.let("i", first[0] + x), k.let("j", first[1] + y), whole, is_single() ? i32 : index};
   }
 
   template <class Visit>

@@ -37,7 +37,8 @@ inline Program symm_to_square(Type real, const CopyPadParameters& p) {
     const auto above = k.let("above", tile.first[1] >= tile.last(0));
     const auto i_step = k.let("i_step", select(lower ? below : above, 1, src.ld));
     const auto j_step = k.let("j_step", select(lower ? below : above, src.ld, 1));
-    tile.for_each((below || above) && tile.within(src) && tile.within(dest), [&](const Place& at) {
+    const auto inside = max(tile.last(0), tile.last(1)) < min(src.one, dest.one);
+    tile.for_each(inside && (below || above), [&](const Place& at) {
       if (at.whole) {
         dest(at.i, at.j) = src.data[src.offset + at.i * i_step + at.j * j_step];
         return;
