@@ -42,10 +42,8 @@ double2 load_clamped(const __global double2* v, const int offset, const int inc,
 // Adds the outer product's term to element (i, j), if there is one.
 void update_element(__global double2* a, const int offset, const int ld, const int max1, const int max2, const int i,
     const int j, const double2 alpha, const double2 u, const double2 v, const int is_upper) {
-  const int column = min(j, max2 - 1);
-  const int start = (column * (is_upper != 0 ? column + 1 : 2 * ld - column - 1)) >> 1;
   if (i < max1 && j < max2 && (is_upper != 0 ? j - i : i - j) >= 0) {
-    const int index = offset + start + i;
+    const int index = offset + ((j * (is_upper != 0 ? j + 1 : 2 * ld - j - 1)) >> 1) + i;
     const double2 sum = a[index] + kgen_multiply_cdouble(kgen_multiply_cdouble(alpha, u), v);
     a[index] = i == j ? (double2)(sum.x, 0.0) : sum;
   }

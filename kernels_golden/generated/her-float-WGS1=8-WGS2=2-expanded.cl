@@ -23,12 +23,22 @@ float load_clamped(const __global float* v, const int offset, const int inc, con
 
 // Adds the outer product's term to element (i, j), if there is one.
 void update_element(__global float* a, const int offset, const int ld, const int max1, const int max2, const int i,
-    const int j, const float alpha, const float u, const float v, const int is_upper) {
+    const int j, const float alpha, const float u, const float v, const int is_upper, const float old) {
   if (i < max1 && j < max2 && (is_upper != 0 ? j - i : i - j) >= 0) {
     const int index = offset + j * ld + i;
-    const float sum = a[index] + alpha * u * v;
+    const float sum = old + alpha * u * v;
     a[index] = sum;
   }
+}
+
+// Element (i, j), or zero if there is none.
+float read_element(__global float* a, const int offset, const int ld, const int max1, const int max2, const int i,
+    const int j, const int is_upper) {
+  if (i < max1 && j < max2 && (is_upper != 0 ? j - i : i - j) >= 0) {
+    const int index = offset + j * ld + i;
+    return a[index];
+  }
+  return 0.0f;
 }
 
 __kernel __attribute__((reqd_work_group_size(8, 2, 1)))
@@ -42,12 +52,25 @@ void Xher(const int n, const float alpha, const __global float* restrict x, cons
   across_0_0 = load_clamped(x, x_offset, x_inc, n, (int)get_global_id(1));
   along_0_1 = load_element(x, x_offset, x_inc, n, (int)get_global_id(0) + (int)get_global_size(0));
   across_0_1 = load_clamped(x, x_offset, x_inc, n, (int)get_global_id(1) + (int)get_global_size(1));
+
+  // No read can pass a store to the same buffer, so all come first, and their latencies overlap.
+  float old_0_0;
+  float old_0_1;
+  float old_1_0;
+  float old_1_1;
+  old_0_0 = read_element(a, a_offset, a_ld, n, n, (int)get_global_id(0), (int)get_global_id(1), is_upper);
+  old_0_1 = read_element(a, a_offset, a_ld, n, n, (int)get_global_id(0),
+      (int)get_global_id(1) + (int)get_global_size(1), is_upper);
+  old_1_0 = read_element(a, a_offset, a_ld, n, n, (int)get_global_id(0) + (int)get_global_size(0),
+      (int)get_global_id(1), is_upper);
+  old_1_1 = read_element(a, a_offset, a_ld, n, n, (int)get_global_id(0) + (int)get_global_size(0),
+      (int)get_global_id(1) + (int)get_global_size(1), is_upper);
   update_element(a, a_offset, a_ld, n, n, (int)get_global_id(0), (int)get_global_id(1), alpha, along_0_0, across_0_0,
-      is_upper);
+      is_upper, old_0_0);
   update_element(a, a_offset, a_ld, n, n, (int)get_global_id(0), (int)get_global_id(1) + (int)get_global_size(1), alpha,
-      along_0_0, across_0_1, is_upper);
+      along_0_0, across_0_1, is_upper, old_0_1);
   update_element(a, a_offset, a_ld, n, n, (int)get_global_id(0) + (int)get_global_size(0), (int)get_global_id(1), alpha,
-      along_0_1, across_0_0, is_upper);
+      along_0_1, across_0_0, is_upper, old_1_0);
   update_element(a, a_offset, a_ld, n, n, (int)get_global_id(0) + (int)get_global_size(0),
-      (int)get_global_id(1) + (int)get_global_size(1), alpha, along_0_1, across_0_1, is_upper);
+      (int)get_global_id(1) + (int)get_global_size(1), alpha, along_0_1, across_0_1, is_upper, old_1_1);
 }

@@ -27,12 +27,23 @@ float load_clamped(const __global float* v, const int offset, const int inc, con
 
 // Adds the outer product's term to element (i, j), if there is one.
 void update_element(__global float* a, const int offset, const int ld, const int max1, const int max2, const int i,
-    const int j, const float alpha, const float u, const float v, const float u2, const float v2, const int is_upper) {
+    const int j, const float alpha, const float u, const float v, const float u2, const float v2, const int is_upper,
+    const float old) {
   if (i < max1 && j < max2 && (is_upper != 0 ? j - i : i - j) >= 0) {
     const int index = offset + j * ld + i;
-    const float sum = a[index] + alpha * u * v + alpha * u2 * v2;
+    const float sum = old + alpha * u * v + alpha * u2 * v2;
     a[index] = sum;
   }
+}
+
+// Element (i, j), or zero if there is none.
+float read_element(__global float* a, const int offset, const int ld, const int max1, const int max2, const int i,
+    const int j, const int is_upper) {
+  if (i < max1 && j < max2 && (is_upper != 0 ? j - i : i - j) >= 0) {
+    const int index = offset + j * ld + i;
+    return a[index];
+  }
+  return 0.0f;
 }
 
 __kernel __attribute__((reqd_work_group_size(WGS1, WGS2, 1)))
@@ -50,13 +61,25 @@ void Xher2(const int n, const float alpha, const __global float* restrict x, con
     along[1][_w] = load_element(y, y_offset, y_inc, n, (int)get_global_id(0) + _w * (int)get_global_size(0));
     across[1][_w] = load_clamped(x, x_offset, x_inc, n, (int)get_global_id(1) + _w * (int)get_global_size(1));
   }
+
+  // No read can pass a store to the same buffer, so all come first, and their latencies overlap.
+  #pragma promote_to_registers
+  float old[WPT][WPT];
+  #pragma unroll
+  for (int _w1 = 0; _w1 < WPT; _w1++) {
+    #pragma unroll
+    for (int _w2 = 0; _w2 < WPT; _w2++) {
+      old[_w1][_w2] = read_element(a, a_offset, a_ld, n, n, (int)get_global_id(0) + _w1 * (int)get_global_size(0),
+          (int)get_global_id(1) + _w2 * (int)get_global_size(1), is_upper);
+    }
+  }
   #pragma unroll
   for (int _w1 = 0; _w1 < WPT; _w1++) {
     #pragma unroll
     for (int _w2 = 0; _w2 < WPT; _w2++) {
       update_element(a, a_offset, a_ld, n, n, (int)get_global_id(0) + _w1 * (int)get_global_size(0),
           (int)get_global_id(1) + _w2 * (int)get_global_size(1), alpha, along[0][_w1], across[0][_w2], along[1][_w1],
-          across[1][_w2], is_upper);
+          across[1][_w2], is_upper, old[_w1][_w2]);
     }
   }
 }

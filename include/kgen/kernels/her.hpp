@@ -35,7 +35,7 @@ inline Program hermitian_update(Type real, const kernels::HerParameters& p, int 
   const Helper load = define_load(program, real);
   const Helper load_clamped = define_load(program, real, PastEnd::last);
   const Stored storage = p.packed ? Stored::packed_triangle : Stored::triangle;
-  const Helper update = define_update(program, real, rank, storage);
+  const Helper update = define_update(program, real, rank, storage, p.wpt > 1);
 
   auto& k = program.kernel(rank == 1 ? "Xher" : "Xher2", WorkGroup{c.wgs1, c.wgs2});
   const auto n = k.scalar("n", i32);
@@ -59,8 +59,8 @@ inline Program hermitian_update(Type real, const kernels::HerParameters& p, int 
   });
   const auto factor = real.is_complex() ? k.let("factor", select(is_rowmajor, conj(alpha), alpha)) : alpha;
   std::optional<Pointer> old;
-  if (reads_first(real, storage)) {
-    const Helper read = define_read_packed(program, real);
+  if (reads_first(real, p.wpt > 1)) {
+    const Helper read = define_read(program, real, storage);
     k.comment("No read can pass a store to the same buffer, so all come first, and their latencies overlap.");
     const auto elements = k.registers("old", real, {c.wpt, c.wpt});
     k.unroll({"_w1", c.wpt}, {"_w2", c.wpt},

@@ -74,35 +74,36 @@ struct Element {
 
   [[nodiscard]] Value in_matrix() const { return i < max1 && j < max2; }
 
-  /// Calls `use` with the element's index, if the triangle holds it.
-  void if_in_triangle(Stored storage, const Value& is_upper, Callback<void(Value index)> use) const {
+  /// Calls `use` with the element's index, if the triangle holds it. `several` is for a work-item with more elements.
+  void if_in_triangle(Stored storage, bool several, const Value& is_upper, Callback<void(Value index)> use) const {
+    const auto start_of = [&](const Value& column) {
+      if (storage == Stored::triangle) return column * a.step;
+      return (column * select(is_upper, column + 1, 2 * a.step - column - 1)) >> 1;
+    };
     // Outside the branch, the start of a packed column is computed once for all of its elements. Past the matrix's edge
     // it could overflow.
-    const auto column = storage == Stored::triangle ? j : f.let("column", min(j, max2 - 1));
-    const auto start = storage == Stored::triangle
-                           ? j * a.step
-                           : f.let("start", (column * select(is_upper, column + 1, 2 * a.step - column - 1)) >> 1);
+    const bool shared = several && storage == Stored::packed_triangle;
+    const auto start = shared ? f.let("start", start_of(f.let("column", min(j, max2 - 1)))) : start_of(j);
     f.if_(in_matrix() && select(is_upper, j - i, i - j) >= 0, [&] { use(f.let("index", a.offset + start + i)); });
   }
 };
 
-/// Whether a work-item reads all of its elements before it stores any. In packed double that makes an H200 a third
+/// Whether a work-item reads all of its elements of a triangle before it stores any. That makes an H200 up to a third
 /// faster, but on complex types it costs PoCL a quarter.
-inline bool reads_first(Type type, Stored storage) { return storage == Stored::packed_triangle && !type.is_complex(); }
+inline bool reads_first(Type type, bool several) { return several && !type.is_complex(); }
 
 /// Takes `is_upper`.
-inline Helper define_read_packed(Program& program, Type type) {
+inline Helper define_read(Program& program, Type type, Stored storage) {
   return program.function("read_element", type, [&](Builder& f) {
     f.describe("Element (i, j), or zero if there is none.");
     const Element at{f, type};
-    at.if_in_triangle(Stored::packed_triangle, f.scalar("is_upper", i32),
-                      [&](Value index) { f.return_(at.a.data[index]); });
+    at.if_in_triangle(storage, true, f.scalar("is_upper", i32), [&](Value index) { f.return_(at.a.data[index]); });
     f.return_(0);
   });
 }
 
 /// Takes a pair of factors for each rank, then `is_upper` for a triangle, then the element's value if `reads_first`.
-inline Helper define_update(Program& program, Type type, int rank, Stored storage) {
+inline Helper define_update(Program& program, Type type, int rank, Stored storage, bool several = false) {
   return program.function("update_element", [&](Builder& f) {
     f.describe("Adds the outer product's term to element (i, j), if there is one.");
     const Element at{f, type};
@@ -119,8 +120,8 @@ inline Helper define_update(Program& program, Type type, int rank, Stored storag
       return;
     }
     const auto is_upper = f.scalar("is_upper", i32);
-    const auto old = reads_first(type, storage) ? std::optional(f.scalar("old", type)) : std::nullopt;
-    at.if_in_triangle(storage, is_upper, [&](Value index) {
+    const auto old = reads_first(type, several) ? std::optional(f.scalar("old", type)) : std::nullopt;
+    at.if_in_triangle(storage, several, is_upper, [&](Value index) {
       // Added in turn, each term is one fused multiply-add.
       const auto add = [&](const Value& so_far, int term) { return so_far + terms[term]; };
       const auto sum = f.let("sum", fold(rank, old.value_or(a.data[index]), add));
