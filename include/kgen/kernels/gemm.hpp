@@ -14,6 +14,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "kgen/blocks/scaling.hpp"
 #include "kgen/blocks/share.hpp"
@@ -86,6 +87,21 @@ inline Arguments declare_arguments(Builder& k, Type of_a, Type of_b, Type of_c) 
           k.scalar("c_offset", i32)};
 }
 
+/// Adds products to a work-item's sums.
+struct Accumulate {
+  /// Many complex doubles, with factors from global memory beside them, spill from a GPU's registers. A product that
+  /// is formed apart need not wait for its sum to come back.
+  Accumulate(Type real, const GemmParameters& p)
+      : apart(real == complex_f64 && !p.sa && !p.sb && p.mwg / p.mdimc * (p.nwg / p.ndimc) >= 32) {}
+
+  void operator()(Ref&& sum, const Value& a, const Value& b) const {
+    // NOLINTNEXTLINE(bugprone-use-after-move): a Ref is used as an rvalue, and nothing moves out of it
+    std::move(sum) = apart ? std::move(sum) + a * b : multiply_add(a, b, std::move(sum));
+  }
+
+  bool apart;
+};
+
 /// The parameters that apply to A (dimension 0) or to B (dimension 1).
 struct Side {
   int dimension;
@@ -144,6 +160,7 @@ inline void by_outer_products(Program& program, Type real, const GemmParameters&
   const int joined = paired ? 2 : 1;
   const Type wide = real.vector(p.vwm * joined);
   const auto sums = k.registers("sums", wide, {nvi, c.vwn, mvi / joined}, 0);
+  const Accumulate accumulate(real, p);
 
   const auto add_outer_product = [&](const Value& k0, const Value& row) {
     const auto a_values = k.registers("a_values", wide, mvi / joined);
@@ -154,8 +171,7 @@ inline void by_outer_products(Program& program, Type real, const GemmParameters&
     k.unroll("_n", nvi, [&](Value n) {
       const auto b_value = k.let("b_value", b(k0, row, n));
       for (int v = 0; v < p.vwn; v++) {
-        k.unroll("_m", mvi / joined,
-                 [&](Value m) { sums(n, v, m) = multiply_add(a_values[m], b_value.lane(v), sums(n, v, m)); });
+        k.unroll("_m", mvi / joined, [&](Value m) { accumulate(sums(n, v, m), a_values[m], b_value.lane(v)); });
       }
     });
   };
@@ -192,6 +208,7 @@ inline void by_register_blocks(Program& program, Type real, const GemmParameters
   const auto column = k.let("column", k.global_id(0) * mvi);
 
   const auto sums = k.registers("sums", vector, {nwi, mvi}, 0);
+  const Accumulate accumulate(real, p);
   const auto add_block = [&](const Value& depth) {
     const auto b_values = k.registers("b_values", vector, {c.kreg / c.vwn, c.vwn, mvi});
     const auto a_block = k.let("a_block", in.a + depth / c.vwn);
@@ -202,8 +219,7 @@ inline void by_register_blocks(Program& program, Type real, const GemmParameters
     k.unroll({"_r", nwi}, {"_d", c.kreg / c.vwn}, [&](Value i, Value d) {
       const auto a_value = k.let("a_value", a_block[(row + i) * (in.k / c.vwn) + d]);
       for (int v = 0; v < p.vwn; v++) {
-        k.unroll("_c", mvi,
-                 [&](Value j) { sums(i, j) = multiply_add(b_values(d, v, j), a_value.lane(v), sums(i, j)); });
+        k.unroll("_c", mvi, [&](Value j) { accumulate(sums(i, j), b_values(d, v, j), a_value.lane(v)); });
       }
     });
   };
