@@ -53,7 +53,6 @@ class GpuGemmModel {
  public:
   GpuGemmModel(const Plan& plan, const GemmProblem& gemm, bool aligned)
       : engine_(plan.engine()),
-        device_(plan.device()),
         gemm_(gemm),
         most_splits_(most_splits(plan, gemm)),
         unaligned_(aligned ? 0 : 1),
@@ -96,8 +95,8 @@ class GpuGemmModel {
     const Index steps = ceil_div(gemm_.k, tile.shape.bk);
     Index tried = 0;
     for (const Index groups_per_unit : {0, 1, 2, 3, 4, 6, 8, 12}) {
-      const Index splits =
-          std::max<Index>(1, std::min({groups_per_unit * device_.compute_units / tiles, steps / 2, most_splits_}));
+      const Index splits = std::max<Index>(
+          1, std::min({groups_per_unit * engine_.device.compute_units / tiles, steps / 2, most_splits_}));
       if (splits == tried) continue;
       if (sum_time(splits) >= choice.time) return;
       tried = splits;
@@ -109,8 +108,8 @@ class GpuGemmModel {
 
   [[nodiscard]] bool fits(const families::GemmPipelinedParameters& shape) const {
     const auto items = static_cast<std::size_t>(shape.work_items());
-    return items <= std::min(device_.max_work_group_size, device_.max_work_item_sizes[0]) &&
-           shape.most_local_bytes(gemm_.type) <= device_.local_bytes;
+    return items <= std::min(engine_.device.max_work_group_size, engine_.device.max_work_item_sizes[0]) &&
+           shape.most_local_bytes(gemm_.type) <= engine_.device.local_bytes;
   }
 
   [[nodiscard]] double product_time(const GpuTile& tile, Index groups, Index steps) const {
@@ -130,7 +129,7 @@ class GpuGemmModel {
       return round_start + static_cast<double>(steps) * std::max(count * step, step + memory_wait) +
              count * p.bm * p.bn * (store * width + narrow_store * unaligned_);
     };
-    const Index per_unit = ceil_div(groups, device_.compute_units);
+    const Index per_unit = ceil_div(groups, engine_.device.compute_units);
     const Index full_rounds = (per_unit - 1) / tile.resident;
     return static_cast<double>(full_rounds) * round_time(tile.resident) +
            round_time(per_unit - full_rounds * tile.resident);
@@ -146,7 +145,6 @@ class GpuGemmModel {
   }
 
   Engine& engine_;
-  const DeviceInfo& device_;
   const GemmProblem& gemm_;
   Index most_splits_;
   double unaligned_;

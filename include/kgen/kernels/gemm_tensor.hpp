@@ -45,14 +45,17 @@ struct GemmTensorParameters {
     rules.require(p.warps * p.teams <= 8);
     rules.require(p.teams == 1 || p.instructions == static_cast<int>(Instructions::wgmma),
                   "since only wgmma has teams");
-    rules.require(p.bm * p.bn <= (64 + 64 * p.teams) * 32 * p.warps, "so that the sums fit in registers");
+    rules.require(p.bm * p.bn <= most_sum_registers(p.teams) * 32 * p.warps, "so that the sums fit in registers");
     rules.require((p.bm + p.bn) * p.stages <= 1792, "so that the tiles fit in 224 KiB");
   }
 
   [[nodiscard]] TileProduct product(Type real) const { return {instructions, real, bn, bm, warps, teams}; }
 
   /// Of a work-item's 232. Two teams have time to store from more.
-  [[nodiscard]] int most_sum_registers() const { return 64 + 64 * teams; }
+  template <class Count>
+  static Count most_sum_registers(const Count& team_count) {
+    return 64 + 64 * team_count;
+  }
 
   /// At most this much local memory holds one step's tiles. A tile that is contiguous along m has whole boxes of 64.
   [[nodiscard]] int stage_bytes() const { return (bn + (transpose_a ? bm : (bm + 63) / 64 * 64)) * 128; }
