@@ -106,12 +106,14 @@ TEST_SUITE("oclgrind") {
       b.push_back(right_at(at / depth, at % depth));
     }
     for (const Instructions instructions : instruction_sets()) {
-      CAPTURE(int(instructions));
-      const TileProduct product{instructions, f64, 64, 64, 4, /* teams */ 2};
-      std::vector<double> out(64 * 64, NAN);
-      std::vector<std::uint8_t> workspace(Pipeline::workspace_bytes);
-      test::Runner(streamed(product, depth)).run("", {a, b, out, workspace}, Grid{Pipeline::work_items(product)});
-      CHECK(test::all_close(out, expected_tile<double>(depth), 0));
+      for (const int teams : {1, 2}) {
+        INFO(teams, " teams in set ", int(instructions));
+        const TileProduct product{instructions, f64, 64, 64, 4, teams};
+        std::vector<double> out(64 * 64, NAN);
+        std::vector<std::uint8_t> workspace(Pipeline::workspace_bytes);
+        test::Runner(streamed(product, depth)).run("", {a, b, out, workspace}, Grid{Pipeline::work_items(product)});
+        CHECK(test::all_close(out, expected_tile<double>(depth), 0));
+      }
     }
   }
 }

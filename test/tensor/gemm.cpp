@@ -28,6 +28,7 @@ double float_error(const Blas& on, Op op_a, Op op_b, int m, int n, int k, double
 
 TEST_SUITE("oclgrind") {
   TEST_CASE("the ring of stages has no races, and reads nothing before a factor's start") {
+    check_exactly<Half>(forced(instruction_sets().back(), {{"STAGES", 2}}), Op::none, Op::none, 24, 9, 136);
     const Blas on = forced(instruction_sets().back(), {{"STAGES", 2}, {"INTERLEAVE", 2}});
     check_exactly<Half>(on, Op::none, Op::none, 24, 10, 136);
   }
