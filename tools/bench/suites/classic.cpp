@@ -31,9 +31,10 @@ const std::vector<Row>& rows() {
   // clang-format off
   static const std::vector<Row> table{
       {"transpose", Unit::bytes, 4096, 1024, {{}, {{"TRA_DIM", 32}, {"TRA_WPT", 1}},
+                                              {{"TRA_DIM", 16}, {"TRA_WPT", 1}, {"TRA_PAD", 0}},
                                               {{"TRA_DIM", 4}, {"TRA_WPT", 8}, {"TRA_SHUFFLE", 1}}}},
       {"ger", Unit::bytes, 4096, 1024, {{}, {{"WGS1", 256}, {"WGS2", 1}, {"WPT", 1}}, {{"WPT", 4}}}},
-      {"her", Unit::bytes, 4096, 1024, {{}, {{"PACKED", 1}}}},
+      {"her", Unit::bytes, 4096, 1024, {{}, {{"PACKED", 1}}, {{"PACKED", 1}, {"WPT", 1}}}},
       {"her2", Unit::bytes, 4096, 1024, {{}, {{"PACKED", 1}}}},
       {"gemm", Unit::flops, 2048, 512, {
           {},
