@@ -2,6 +2,10 @@
 # ${target}, or define targets and tests of its own.
 option(KGEN_TEST_CUDA "Run the device tests through NVRTC as well" OFF)
 option(KGEN_TEST_EACH_CASE "Make each doctest case a test of its own, for machines with many cores" OFF)
+option(KGEN_TEST_JOINED "Build most areas as one program, bin/test-joined, for machines with few cores" OFF)
+
+# Never joined: these wait for other programs to be built, or replace a function of the whole program.
+set(areas_apart bench growth netlib tools upstream)
 
 # These reach the device through OpenCL alone, so a run through NVRTC would only repeat them.
 set(areas_without_cuda bench blas netlib tools tune upstream)
@@ -16,16 +20,25 @@ target_compile_definitions(kgen_test_main PUBLIC KGEN_SOURCE_DIR="${PROJECT_SOUR
                                                  KGEN_BINARY_DIR="${PROJECT_BINARY_DIR}")
 
 set(areas_built "")
+set(programs_of_areas "")
 file(GLOB areas CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *)
 list(REMOVE_ITEM areas support CMakeLists.txt)
 foreach(area IN LISTS areas)
   set(target test-${area})
   file(GLOB sources CONFIGURE_DEPENDS ${area}/*.cpp)
   if(sources)
-    kgen_add_program(${target} UNOPTIMISED ${sources})
-    target_link_libraries(${target} PRIVATE kgen_test_main)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    if(KGEN_TEST_JOINED AND NOT area IN_LIST areas_apart)
+      set(target test-joined)
+      add_custom_target(test-${area} DEPENDS test-joined)
+    endif()
+    if(NOT TARGET ${target})
+      kgen_add_program(${target} UNOPTIMISED)
+      target_link_libraries(${target} PRIVATE kgen_test_main)
+      set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    endif()
+    target_sources(${target} PRIVATE ${sources})
     list(APPEND areas_built ${area})
+    list(APPEND programs_of_areas ${target})
   endif()
   file(GLOB extras CONFIGURE_DEPENDS ${area}/area.cmake)
   if(extras)

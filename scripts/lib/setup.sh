@@ -60,7 +60,7 @@ configure() {
   local folder=$1
   shift
   if [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then set -- -G Ninja "$@"; fi
-  cmake -S . -B "$folder" --log-level=WARNING "$@"
+  cmake -S . -B "$folder" --log-level=WARNING -DKGEN_TEST_JOINED="${KGEN_TEST_JOINED:-OFF}" "$@"
 }
 
 # build FOLDER [TARGET...]

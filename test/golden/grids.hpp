@@ -6,16 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "kgen/kernels/catalogue.hpp"
 #include "support/device.hpp"
 #include "tools/cases/cases.hpp"
+#include "tools/catalogue.hpp"
 
 namespace kgen::test {
 
-inline const Family& family_named(std::string_view name) {
-  static const std::vector<Family> families = kernels::catalogue();
-  return find_family(families, name);
-}
+inline const Family& family_named(std::string_view name) { return find_family(tools::catalogue(), name); }
 
 enum class Peers {
   host,                   // a host result alone
