@@ -56,7 +56,9 @@ inline const std::vector<FamilyGrid>& family_grids() {
           {{"MWG", 16}, {"NWG", 4}, {"KWG", 2}, {"MDIMC", 2}, {"NDIMC", 2}, {"MDIMA", 4}, {"NDIMB", 2}, {"KWI", 2},
            {"VWM", 4}, {"VWN", 2}, {"STRM", 0}, {"STRN", 0}, {"SA", 1}, {"SB", 0}},
           {{"GEMMK", 1}, {"KREG", 1}, {"MWG", 2}, {"NWG", 6}, {"KWG", 2}, {"MDIMC", 2}, {"NDIMC", 3}, {"KWI", 2},
-           {"VWM", 1}, {"VWN", 1}, {"STRM", 0}, {"STRN", 0}, {"SA", 0}, {"SB", 0}}}},
+           {"VWM", 1}, {"VWN", 1}, {"STRM", 0}, {"STRN", 0}, {"SA", 0}, {"SB", 0}},
+          {{"MWG", 8}, {"NWG", 16}, {"KWG", 4}, {"MDIMC", 2}, {"NDIMC", 2}, {"MDIMA", 2}, {"NDIMB", 2}, {"KWI", 2},
+           {"VWM", 2}, {"VWN", 2}, {"STRM", 1}, {"STRN", 1}, {"SA", 1}, {"SB", 1}}}},
       {"gemm-direct", Peers::clblast_and_reference, {
           {{"WGD", 8}, {"MDIMCD", 2}, {"NDIMCD", 4}, {"MDIMAD", 2}, {"NDIMBD", 4}, {"KWID", 2},
            {"VWMD", 4}, {"VWND", 1}, {"PADA", 1}, {"PADB", 0}},
