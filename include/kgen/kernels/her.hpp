@@ -33,7 +33,9 @@ inline Program hermitian_update(Type real, const kernels::HerParameters& p, int 
   program.comment("on the elements (i, j) with i <= j if is_upper, or else with i >= j.");
   const auto c = p.define(program);
   const Helper load = define_load(program, real);
-  const Helper load_clamped = define_load(program, real, PastEnd::last);
+  // Clamping saves branches, but with a single packed real it costs an H200 up to 7%.
+  const bool clamps = !p.packed || p.wpt > 1 || real.is_complex();
+  const Helper load_across = clamps ? define_load(program, real, PastEnd::last) : load;
   const Stored storage = p.packed ? Stored::packed_triangle : Stored::triangle;
   const Helper update = define_update(program, real, rank, storage, p.wpt > 1);
 
@@ -45,7 +47,7 @@ inline Program hermitian_update(Type real, const kernels::HerParameters& p, int 
   const auto a = matrix_argument(k, real);
   const auto is_upper = k.scalar("is_upper", i32);
   const auto is_rowmajor = k.scalar("is_rowmajor", i32);
-  const Walk walk{k, {load, load_clamped}, update, n, n, c.wpt};
+  const Walk walk{k, {load, load_across}, update, n, n, c.wpt};
   walk.declare_launch();
 
   // Term r is along(r) * across(r): x * conj(y), then y * conj(x).
