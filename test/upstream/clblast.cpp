@@ -63,8 +63,10 @@ void compare(const Variant& variant) {
   INFO(variant.name());
   const std::string with_names = " -cl-kernel-arg-info";
   const cl::Program ours = cases::build_text(queue(), our_text(variant), with_names);
+  // The peer's kernels are not under test, and PoCL builds them much faster unoptimised.
+  const std::string haste = wide_grid() ? "" : " -cl-opt-disable";
   const cl::Program theirs =
-      cases::build_text(queue(), their_text(variant), cases::upstream_build_options + with_names);
+      cases::build_text(queue(), their_text(variant), cases::upstream_build_options + with_names + haste);
   for (const cases::Case& problem : variant.problems()) {
     for (const cases::Launch& launch : problem.launches) compare_interfaces(ours, theirs, launch.entry);
     CHECK(cases::first_disagreement(problem, queue(), ours, theirs) == "");

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "harness.hpp"
-#include "kgen/kernels/catalogue.hpp"
 #include "kgen/kernels/typed_text.hpp"
 #include "tools/cases/cases.hpp"
 #include "tools/cases/run.hpp"
+#include "tools/catalogue.hpp"
 #ifdef KGEN_HAVE_CLBLAST
 #include "tools/cases/upstream.hpp"
 #endif
@@ -61,8 +61,7 @@ Contender contender(const Session& session, const std::string& name, const kgen:
 }
 
 void compare(const Session& session, const Row& row, const kgen::Settings& settings, char letter, Shape shape) {
-  static const std::vector<kgen::Family> families = kgen::kernels::catalogue();
-  const kgen::Family& family = kgen::find_family(families, row.family);
+  const kgen::Family& family = kgen::find_family(kgen::tools::catalogue(), row.family);
   const kgen::Type precision = kgen::detail::parse_precision(std::string(1, letter));
   if (std::count(family.precisions().begin(), family.precisions().end(), precision) == 0) return;
   const std::size_t longest = std::max({shape.m, shape.n, shape.k});
