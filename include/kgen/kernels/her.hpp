@@ -33,8 +33,8 @@ inline Program hermitian_update(Type real, const kernels::HerParameters& p, int 
   program.comment("on the elements (i, j) with i <= j if is_upper, or else with i >= j.");
   const auto c = p.define(program);
   const Helper load = define_load(program, real);
-  // Clamping saves branches, but with a single packed real it costs an H200 up to 7%.
-  const bool clamps = !p.packed || p.wpt > 1 || real.is_complex();
+  // Clamping saves branches, but in a rank-1 update of one packed real it costs an H200 up to 7%.
+  const bool clamps = rank == 2 || !p.packed || p.wpt > 1 || real.is_complex();
   const Helper load_across = clamps ? define_load(program, real, PastEnd::last) : load;
   const Stored storage = p.packed ? Stored::packed_triangle : Stored::triangle;
   const Helper update = define_update(program, real, rank, storage, p.wpt > 1);
