@@ -91,8 +91,8 @@ inline bool has_many_sums(const GemmParameters& p) { return p.mwg / p.mdimc * (p
 
 /// Adds products to a work-item's sums.
 struct Accumulate {
-  /// Many complex doubles, with factors from global memory beside them, spill from a GPU's registers. A product that
-  /// is formed apart need not wait for its sum to come back.
+  /// Many complex doubles, with factors from global memory beside them, can spill from a GPU's registers. A product
+  /// that is formed apart need not wait for its sum to come back.
   Accumulate(Type real, const GemmParameters& p) : apart(real == complex_f64 && !p.sa && !p.sb && has_many_sums(p)) {}
 
   void operator()(Ref&& sum, const Value& a, const Value& b) const {

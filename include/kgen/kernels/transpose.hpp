@@ -52,8 +52,7 @@ inline Program transpose(Type real, const TransposeParameters& p) {
     return convert(k.let("row", convert((row + y) * c.wpt + w, i32)), i64) * pitch + column + x;
   };
 
-  // Without padding, the pass that goes down the tile's columns meets bank conflicts, which cost stores less than
-  // loads.
+  // Without padding, going down the tile's columns meets bank conflicts. They cost stores less than loads.
   const Value u = p.pad == 0 ? x : y;
   const Value v = p.pad == 0 ? y : x;
   k.unroll("_w", c.wpt, [&](Value w) { tile(u * c.wpt + w, v) = src[index(top, left, w)]; });
