@@ -67,7 +67,6 @@ void Xgemm(const int m, const int n, const int k, const float alpha, const float
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll 1
     for (int k1 = 0; k1 < KWG; k1 += KWI) {
       #pragma unroll
       for (int _k = 0; _k < KWI; _k++) {

@@ -185,7 +185,7 @@ void Xgemm(const int m, const int n, const int k, const real alpha, const real b
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
 
-#if PRECISION == 32 && SA == 1 && SB == 1 && (MWG / MDIMC) * (NWG / NDIMC) >= 32
+#if PRECISION == 32 && SA == 1 && SB == 1 && (MWG / MDIMC) * (NWG / NDIMC) == 32
     #pragma unroll 1
 #endif
     for (int k1 = 0; k1 < KWG; k1 += KWI) {

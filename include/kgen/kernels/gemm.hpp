@@ -87,13 +87,13 @@ inline Arguments declare_arguments(Builder& k, Type of_a, Type of_b, Type of_c) 
           k.scalar("c_offset", i32)};
 }
 
-inline bool has_many_sums(const GemmParameters& p) { return p.mwg / p.mdimc * (p.nwg / p.ndimc) >= 32; }
+inline int sums_each(const GemmParameters& p) { return p.mwg / p.mdimc * (p.nwg / p.ndimc); }
 
 /// Adds products to a work-item's sums.
 struct Accumulate {
   /// Many complex doubles, with factors from global memory beside them, can spill from a GPU's registers. A product
   /// that is formed apart need not wait for its sum to come back.
-  Accumulate(Type real, const GemmParameters& p) : apart(real == complex_f64 && !p.sa && !p.sb && has_many_sums(p)) {}
+  Accumulate(Type real, const GemmParameters& p) : apart(real == complex_f64 && !p.sa && !p.sb && sums_each(p) >= 32) {}
 
   void operator()(Ref&& sum, const Value& a, const Value& b) const {
     // NOLINTNEXTLINE(bugprone-use-after-move): a Ref is used as an rvalue, and nothing moves out of it
@@ -183,8 +183,8 @@ inline void by_outer_products(Program& program, Type real, const GemmParameters&
     const Loop steps = k.for_("k1", 0, c.kwg, c.kwi, [&](Value k1) {
       k.unroll("_k", c.kwi, [&](Value k2) { add_outer_product(k0, k1 + k2); });
     });
-    // Unrolled beyond KWI, this can take NVIDIA's compiler just past 64 registers, and fewer groups run at once.
-    if (real == f32 && p.sa && p.sb && has_many_sums(p)) steps.unroll_by(1);
+    // Unrolled beyond KWI, 32 sums can take NVIDIA's compiler just past 64 registers, and fewer groups run at once.
+    if (real == f32 && p.sa && p.sb && sums_each(p) == 32) steps.unroll_by(1);
     if (p.sa || p.sb) k.barrier();
   });
 
