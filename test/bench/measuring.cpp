@@ -48,4 +48,36 @@ TEST_CASE("a contender that is wrong, gives NaN or fails is reported, and gets n
   CHECK(result.ratio(result.timings[1]) == 0);
 }
 
+TEST_CASE("a peer that fails in its set-up, or at any later run, is reported and the others are timed") {
+  for (const int good_runs : {0, 1, 2, 4, 6}) {
+    std::string turns;
+    bench::Comparison comparison{"test", 's', "", bench::Unit::flops, 1, 0, {logging('a', turns)}};
+    comparison.add_peer("peer", [&] {
+      if (good_runs == 0) throw std::runtime_error("gone");
+      bench::Contender peer = logging('b', turns);
+      peer.wait = [left = good_runs]() mutable {
+        if (left-- == 0) throw std::runtime_error("gone");
+      };
+      return peer;
+    });
+    const bench::Result result = bench::measure(comparison, 0.001);
+    CAPTURE(good_runs);
+    CHECK(result.timings[0].rate > 0);
+    CHECK(result.timings[1].name == "peer");
+    CHECK(result.timings[1].outcome == Outcome::failed);
+    CHECK(result.timings[1].note == "gone");
+    CHECK(result.ratio(result.timings[1]) == 0);
+  }
+}
+
+TEST_CASE("a contender's own tolerance holds for it alone") {
+  std::string turns;
+  bench::Contender rough = logging('b', turns, 1e-3);
+  rough.tolerance = 1e-2;
+  const bench::Result result =
+      bench::measure({"test", 's', "", bench::Unit::flops, 1, 1e-6, {logging('a', turns, 1e-3), rough}}, 0.001);
+  CHECK(result.timings[0].outcome == Outcome::wrong);
+  CHECK(result.timings[1].outcome == Outcome::timed);
+}
+
 }  // namespace bench_measuring

@@ -3,9 +3,11 @@
 
 #include <CL/opencl.hpp>
 #include <cstddef>
+#include <exception>
 #include <functional>
 #include <initializer_list>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "kgen/backends/opencl/calls.hpp"
@@ -41,6 +43,8 @@ struct Contender {
   std::function<void()> settle = {};
   /// Replaces `note` after the first run.
   std::function<std::string()> note_after_run = {};
+  /// The error that it may have, where that is more than the comparison's.
+  double tolerance = 0;
 };
 
 enum class Unit {
@@ -62,6 +66,16 @@ struct Comparison {
   std::vector<Contender> contenders = {};
   /// Comparisons with the same group are summed up together.
   std::string group = {};
+
+  /// Adds what `set_up` returns, under this name. If it throws, the peer is reported as failed and the others go on.
+  void add_peer(std::string name, const std::function<Contender()>& set_up) {
+    try {
+      contenders.push_back(set_up());
+    } catch (const std::exception&) {
+      contenders.emplace_back().run = [failure = std::current_exception()] { std::rethrow_exception(failure); };
+    }
+    contenders.back().name = std::move(name);
+  }
 };
 
 struct ParameterSet {

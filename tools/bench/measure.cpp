@@ -26,17 +26,23 @@ double seconds_a_run(const Contender& contender, std::size_t batch, Unit unit) {
   return taken.count() / static_cast<double>(batch);
 }
 
-void check(const Contender& contender, double tolerance, Timing& timing) {
+/// Takes a step for a contender that is still in the running. One that throws drops out, and the others go on.
+template <class Step>
+void attempt(Timing& timing, Step step) {
   try {
-    contender.run();
-    contender.wait();
-    if (contender.note_after_run) timing.note = contender.note_after_run();
-    timing.error = contender.error();
-    if (!(timing.error <= tolerance)) timing.outcome = Timing::Outcome::wrong;
+    if (timing.outcome == Timing::Outcome::timed) step();
   } catch (const std::exception& failure) {
     timing.outcome = Timing::Outcome::failed;
     timing.note = failure.what();
   }
+}
+
+void check(const Contender& contender, double tolerance, Timing& timing) {
+  contender.run();
+  contender.wait();
+  if (contender.note_after_run) timing.note = contender.note_after_run();
+  timing.error = contender.error();
+  if (!(timing.error <= std::max(tolerance, contender.tolerance))) timing.outcome = Timing::Outcome::wrong;
 }
 
 /// Sizes the batch to fill a round, and returns how long that batch takes.
@@ -70,10 +76,12 @@ Result measure(const Comparison& comparison, double seconds) {
   double longest_batch = 0;
   for (const Contender& contender : comparison.contenders) {
     Timing& timing = result.timings.emplace_back(Timing{contender.name, contender.note});
-    check(contender, comparison.tolerance, timing);
-    if (timing.outcome != Timing::Outcome::timed) continue;
-    Runner& runner = runners.emplace_back(Runner{&contender, &timing});
-    longest_batch = std::max(longest_batch, calibrate(runner, seconds / most_rounds, comparison.unit));
+    attempt(timing, [&] { check(contender, comparison.tolerance, timing); });
+    attempt(timing, [&] {
+      Runner runner{&contender, &timing};
+      longest_batch = std::max(longest_batch, calibrate(runner, seconds / most_rounds, comparison.unit));
+      runners.push_back(runner);
+    });
   }
   if (runners.empty()) return result;
 
@@ -83,13 +91,15 @@ Result measure(const Comparison& comparison, double seconds) {
     // A card slows as it heats, so each round has another contender go first.
     for (std::size_t turn = 0; turn < runners.size(); ++turn) {
       Runner& runner = runners[(round + turn) % runners.size()];
-      // An untimed run pays for the change of context, and refills the caches.
-      seconds_a_run(*runner.contender, 1, comparison.unit);
-      runner.seconds.push_back(seconds_a_run(*runner.contender, runner.batch, comparison.unit));
-      if (runner.contender->settle) runner.contender->settle();
+      attempt(*runner.timing, [&] {
+        // An untimed run pays for the change of context, and refills the caches.
+        seconds_a_run(*runner.contender, 1, comparison.unit);
+        runner.seconds.push_back(seconds_a_run(*runner.contender, runner.batch, comparison.unit));
+        if (runner.contender->settle) runner.contender->settle();
+      });
     }
   }
-  for (Runner& runner : runners) summarise(runner, comparison.work);
+  for (Runner& runner : runners) attempt(*runner.timing, [&] { summarise(runner, comparison.work); });
   return result;
 }
 
