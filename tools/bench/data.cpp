@@ -1,10 +1,13 @@
 #include "data.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstdint>
+#include <future>
 #include <map>
 #include <random>
+#include <thread>
 
 namespace bench {
 namespace {
@@ -12,29 +15,58 @@ namespace {
 /// A 64-bit linear congruential generator: inputs of a gigabyte must not take longer than the benchmark.
 class QuickUniform {
  public:
+  explicit QuickUniform(std::uint64_t seed) : state_(std::mt19937_64(seed)()) {}
+
   double operator()() {
     state_ = state_ * 6364136223846793005U + 1442695040888963407U;
     return static_cast<double>(static_cast<std::int64_t>(state_) >> 11) * 0x1p-52;
   }
 
  private:
-  std::uint64_t state_ = 1;
+  std::uint64_t state_;
 };
 
 template <class T>
-std::shared_ptr<const std::vector<T>> pool_of_at_least(std::size_t count) {
-  static auto pool = std::make_shared<const std::vector<T>>();
-  if (pool->size() >= count) return pool;
-  std::vector<T> values(count + count / 8);  // a little spare, for the next shape
-  QuickUniform uniform;
-  for (T& value : values) {
-    if constexpr (is_complex<T>) {
-      value = T(Wide{uniform(), uniform()});
-    } else {
-      value = T(static_cast<std::conditional_t<std::is_same_v<T, double>, double, float>>(uniform()));
-    }
+T draw(QuickUniform& uniform) {
+  if constexpr (is_complex<T>) {
+    return T(Wide{uniform(), uniform()});
+  } else if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(static_cast<int>(uniform() * 128 + 128) % 256 - 128);
+  } else {
+    return static_cast<T>(uniform());
   }
-  return pool = std::make_shared<const std::vector<T>>(std::move(values));
+}
+
+/// Every core fills some of the pieces. Each piece has a seed of its own, so the values are the same on any machine.
+template <class T>
+void fill(T* values, std::size_t count) {
+  constexpr std::size_t piece = 1U << 20U;
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t first = 0; (first = next.fetch_add(piece)) < count;) {
+      QuickUniform uniform(first);
+      std::generate_n(values + first, std::min(piece, count - first), [&] { return draw<T>(uniform); });
+    }
+  };
+  std::vector<std::future<void>> helpers;
+  for (std::size_t core = 1; core < std::thread::hardware_concurrency() && core * piece < count; ++core)
+    helpers.push_back(std::async(std::launch::async, work));
+  work();
+  for (std::future<void>& helper : helpers) helper.get();
+}
+
+template <class T>
+std::shared_ptr<const T> pool_of_at_least(std::size_t count) {
+  static std::shared_ptr<T> pool;
+  static std::size_t size = 0;
+  if (size >= count) return pool;
+  const std::size_t larger = count + count / 8;  // a little spare, for the next shape
+  // A vector would first be zeroed by one core, which takes longer than filling it with many.
+  pool.reset(std::allocator<T>().allocate(larger),
+             [larger](T* values) { std::allocator<T>().deallocate(values, larger); });
+  fill(pool.get(), larger);
+  size = larger;
+  return pool;
 }
 
 }  // namespace
@@ -48,6 +80,8 @@ template class Random<float>;
 template class Random<double>;
 template class Random<kgen::Half>;
 template class Random<kgen::BFloat16>;
+template class Random<kgen::Float8E4M3>;
+template class Random<std::int8_t>;
 template class Random<std::complex<float>>;
 template class Random<std::complex<double>>;
 

@@ -22,7 +22,7 @@ inline constexpr bool is_complex = std::is_same_v<T, std::complex<float>> || std
 
 template <class T>
 Wide widen(T value) {
-  if constexpr (is_complex<T> || std::is_floating_point_v<T>) {
+  if constexpr (is_complex<T> || std::is_arithmetic_v<T>) {
     return Wide(value);
   } else {
     return static_cast<double>(static_cast<float>(value));
@@ -50,18 +50,19 @@ void for_each_precision(const std::string& letters, Body body) {
   }
 }
 
-/// Values between -1 and 1: a window on a pool that is made once. Each seed has another window. Cheap to copy.
+/// Values between -1 and 1, or any int8: a window on a pool that is made once. Each seed has another window.
+/// Cheap to copy.
 template <class T>
 class Random {
  public:
   Random(std::size_t count, unsigned seed);
 
-  [[nodiscard]] const T* data() const { return pool_->data() + start_; }
+  [[nodiscard]] const T* data() const { return pool_.get() + start_; }
   [[nodiscard]] std::size_t size() const { return count_; }
   T operator[](std::size_t index) const { return data()[index]; }
 
  private:
-  std::shared_ptr<const std::vector<T>> pool_;
+  std::shared_ptr<const T> pool_;
   std::size_t start_;
   std::size_t count_;
 };
@@ -106,14 +107,13 @@ class Samples {
   [[nodiscard]] double error(const Array& output) const {
     return error_of([&](std::size_t index) { return widen(output[index]); });
   }
+  [[nodiscard]] double error_of(const std::function<Wide(std::size_t index)>& read) const;
 
  private:
   struct Sample {
     std::size_t index;
     Wide value;
   };
-
-  [[nodiscard]] double error_of(const std::function<Wide(std::size_t)>& read) const;
 
   std::vector<Sample> samples_;
 };
