@@ -1,3 +1,4 @@
-target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tools/bench/measure.cpp)
+target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tools/bench/measure.cpp
+                                 ${PROJECT_SOURCE_DIR}/tools/bench/coprocess.cpp)
 target_link_libraries(${target} PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(${target} kgen-bench)

@@ -57,10 +57,19 @@ TEST_SUITE("device") {
 
   TEST_CASE("the routines of ml.hpp are checked and timed") {
     const CommandResult result =
-        bench("attention gemm-8bit gemm-q4 --shape 5x9x16 --without clblast --seconds 0.001 --json");
+        bench("attention gemm-8bit gemm-q4 --shape 5x9x16 --without clblast,cuDNN --seconds 0.001 --json");
     INFO(result.err);
     REQUIRE(result.status == 0);
     CHECK(nlohmann::json::parse(result.out)["results"].size() == 5);
+    CHECK(result.err.find("cuDNN is left out") != std::string::npos);
+
+    if (!have_program("python3")) return;
+    const TemporaryFolder folder;
+    write_file(folder / "results.json", result.out);
+    const CommandResult table =
+        run_command("python3 " + shell_word(KGEN_SOURCE_DIR "/scripts/tables") + " " + shell_word(folder.path()));
+    CHECK(table.out.find("| gemm-q4 h, 9 tokens |") != std::string::npos);
+    CHECK(table.out.find("| kgen in half |") != std::string::npos);
   }
 
   TEST_CASE("classic draws its parameter sets from a table, and passes over those that the device cannot run") {

@@ -75,7 +75,7 @@ void declare_options(CLI::App& app, CommandLine& line) {
   list_option(app.add_option("--op,--variant", choices.ops, "Transpositions: two letters for gemm, one for gemv"))
       ->transform(CLI::IsMember({"N", "T", "NN", "NT", "TN", "TT"}, CLI::ignore_case));
   list_option(app.add_option("--without", choices.without, "Peers to leave out"))
-      ->transform(CLI::IsMember({"clblast", "cublas", "openblas", "copy"}, CLI::ignore_case));
+      ->transform(CLI::IsMember({"clblast", "cublas", "cublaslt", "cudnn", "openblas", "copy"}, CLI::ignore_case));
   app.add_option_function<std::string>(
       "--tuning", [&](const std::string& path) { choices.tuning = kgen::read_tuning(path); },
       "A tuning file for kgen::Blas");

@@ -72,7 +72,7 @@ void print_heading(std::ostream& out, const DeviceDescription& device) {
 void print_result(std::ostream& out, const Result& result) {
   out << "\n" << result.routine << " " << result.precision << " " << result.label << "\n";
   for (const Timing& timing : result.timings) {
-    out << "  " << std::left << std::setw(12) << timing.name << std::right << std::fixed;
+    out << "  " << std::left << std::setw(14) << timing.name << std::right << std::fixed;
     if (timing.outcome == Timing::Outcome::timed) {
       out << std::setprecision(1) << std::setw(10) << in_units(timing.rate, result.unit) << " "
           << unit_name(result.unit) << std::setw(11) << timing.seconds * 1e6 << " us" << std::setw(6)

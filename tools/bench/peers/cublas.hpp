@@ -5,6 +5,7 @@
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
+#include <cstdint>
 #include <memory>
 #include <string>
 
@@ -47,6 +48,9 @@ inline constexpr cudaDataType cuda_type = std::is_same_v<T, float>              
                                           : std::is_same_v<T, double>              ? CUDA_R_64F
                                           : std::is_same_v<T, kgen::Half>          ? CUDA_R_16F
                                           : std::is_same_v<T, kgen::BFloat16>      ? CUDA_R_16BF
+                                          : std::is_same_v<T, kgen::Float8E4M3>    ? CUDA_R_8F_E4M3
+                                          : std::is_same_v<T, std::int8_t>         ? CUDA_R_8I
+                                          : std::is_same_v<T, std::int32_t>        ? CUDA_R_32I
                                           : std::is_same_v<T, std::complex<float>> ? CUDA_C_32F
                                                                                    : CUDA_C_64F;
 

@@ -1,12 +1,14 @@
 // Attention, and the products of 8-bit and of quantised operands.
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <string>
 #include <vector>
 
 #include "blas_contender.hpp"
 #include "kgen/ml.hpp"
+#include "peers/cublaslt.hpp"
+#include "peers/cudnn.hpp"
 
 namespace bench::ml_suite {
 namespace {
@@ -14,7 +16,7 @@ namespace {
 using kgen::Half;
 
 /// The shape is queries x keys x head size x heads. One query shares each key head with three others.
-void compare_attention(const Session& session, const kgen::Blas& blas, const Shape& shape, bool causal) {
+void compare_attention(const Session& session, const kgen::Blas& blas, Cudnn& cudnn, const Shape& shape, bool causal) {
   const std::size_t queries = shape.m;
   const std::size_t keys = shape.n;
   const std::size_t size = shape.k;
@@ -55,41 +57,31 @@ void compare_attention(const Session& session, const kgen::Blas& blas, const Sha
                         queries == 1 ? Unit::bytes : Unit::flops,
                         queries == 1 ? static_cast<double>(bytes) : flops,
                         2 * tolerance<Half>()};
+  comparison.group =
+      std::string("attention h, ") + (queries == 1 ? "decoding, " : "") + "head size " + std::to_string(size);
   add_kgen(comparison, session, blas, run, [&] { return right.error(o); });
+  cudnn.add_attention(comparison, {heads, heads / group, queries, keys, size, host_q, host_k, host_v}, causal, right);
   if (queries == 1) session.add_buffer_copy(comparison, bytes);
   session.compare(comparison);
 }
 
 void run_attention(const Session& session) {
   if (session.precisions("h").find('h') == std::string::npos) return;
+  Cudnn cudnn(session);
   const kgen::Blas blas = blas_for(session);
   const std::vector<Shape> for_gpus{{4096, 4096, 128, 64}, {4096, 4096, 64, 64}, {1, 32768, 128, 32}};
   for (const Shape& shape : session.shapes(session.on_gpu() ? for_gpus : std::vector<Shape>{{256, 256, 64, 4}})) {
-    compare_attention(session, blas, shape, false);
-    if (shape.m > 1) compare_attention(session, blas, shape, true);
+    compare_attention(session, blas, cudnn, shape, false);
+    if (shape.m > 1) compare_attention(session, blas, cudnn, shape, true);
   }
-}
-
-/// The half product of the same shape stands beside each of the others, as kgen and as its peers compute it.
-void add_half_products(Comparison& comparison, const Session& session, const kgen::Blas& blas,
-                       const GemmCase<Half>& half) {
-  const DeviceArray<Half> c(session, half.c_count());
-  comparison.contenders.push_back(session.on_queue(
-      "half", [&blas, &half, c] { run_gemm(blas, half, c); }, [&half, c] { return half.samples.error(c); }));
-  half.add_peers(comparison, session);
 }
 
 /// Column-major TN, as a linear layer is.
 template <class T, class Result>
-void compare_bytes(const Session& session, const kgen::Blas& blas, const GemmCase<Half>& half, float range) {
-  const Shape shape = half.shape;
-  const auto rounded = [&](const Random<Half>& values) {
-    std::vector<T> narrow(values.size());
-    for (std::size_t i = 0; i < narrow.size(); ++i) narrow[i] = static_cast<T>(values[i] * range);
-    return narrow;
-  };
-  const std::vector<T> host_a = rounded(half.host_a);
-  const std::vector<T> host_b = rounded(half.host_b);
+void compare_bytes(const Session& session, const kgen::Blas& blas, const Shape& shape) {
+  const std::size_t count = session.fitting(sizeof(Result), {shape.m, shape.n});
+  const Random<T> host_a(session.fitting(1, {shape.m, shape.k}), 1);
+  const Random<T> host_b(session.fitting(1, {shape.n, shape.k}), 2);
   const auto expected = [&](std::size_t i, std::size_t j) {
     Wide sum = 0;
     for (std::size_t p = 0; p < shape.k; ++p) sum += widen(host_a[i * shape.k + p]) * widen(host_b[j * shape.k + p]);
@@ -98,7 +90,7 @@ void compare_bytes(const Session& session, const kgen::Blas& blas, const GemmCas
   const Samples right(shape.m, shape.n, expected, shape.k);
   const DeviceArray<T> a(session, host_a);
   const DeviceArray<T> b(session, host_b);
-  const DeviceArray<Result> c(session, shape.m * shape.n);
+  const DeviceArray<Result> c(session, count);
   const auto run = [&] {
     const kgen::BlasMatrix left{a.buffer(), 0, shape.k};
     const kgen::BlasMatrix top{b.buffer(), 0, shape.k};
@@ -111,10 +103,16 @@ void compare_bytes(const Session& session, const kgen::Blas& blas, const GemmCas
                                 product);
     }
   };
-  Comparison comparison = half.comparison("gemm-8bit", 'h');
-  comparison.label += std::is_integral_v<T> ? " int8" : " e4m3";
+  const std::string type = std::is_integral_v<T> ? "int8" : "e4m3";
+  Comparison comparison{"gemm-8bit",
+                        'h',
+                        shape.text() + " TN " + type,
+                        Unit::flops,
+                        2 * static_cast<double>(count) * static_cast<double>(shape.k),
+                        std::is_integral_v<T> ? 0 : tolerance<Result>(shape.k)};
+  comparison.group = "gemm " + type;
   add_kgen(comparison, session, blas, run, [&] { return right.error(c); });
-  add_half_products(comparison, session, blas, half);
+  add_cublaslt_gemm<T, Result>(comparison, session, shape, host_a, host_b, right);
   session.compare(comparison);
 }
 
@@ -123,9 +121,8 @@ void run_bytes(const Session& session) {
   const kgen::Blas blas = blas_for(session);
   const std::vector<Shape> for_gpus{{4096, 4096, 4096}, {8192, 8192, 8192}};
   for (const Shape& shape : session.shapes(session.on_gpu() ? for_gpus : std::vector<Shape>{{256, 256, 256}})) {
-    const GemmCase<Half> half(session, {shape.m, shape.n, shape.k}, "TN");
-    compare_bytes<std::int8_t, std::int32_t>(session, blas, half, 127);
-    compare_bytes<kgen::Float8E4M3, Half>(session, blas, half, 1);
+    compare_bytes<std::int8_t, std::int32_t>(session, blas, {shape.m, shape.n, shape.k});
+    compare_bytes<kgen::Float8E4M3, Half>(session, blas, {shape.m, shape.n, shape.k});
   }
 }
 
@@ -134,13 +131,11 @@ void compare_quantised(const Session& session, const kgen::Blas& blas, const Sha
   const Shape shape{given.m, given.n, (given.k + 31) / 32 * 32};
   const GemmCase<Half> half(session, shape, "TN");
   const Half scale(0.125);
-  std::vector<std::uint8_t> blocks(shape.m * shape.k / 32 * 18);
-  const auto level = [&](std::size_t i) { return std::min(static_cast<int>(half.host_a[i] * 8 + 8), 15); };
-  for (std::size_t block = 0; block < blocks.size() / 18; ++block) {
-    std::memcpy(&blocks[block * 18], &scale, sizeof scale);
-    for (std::size_t i = 0; i < 16; ++i)
-      blocks[block * 18 + 2 + i] = static_cast<std::uint8_t>(level(block * 32 + i) + 16 * level(block * 32 + 16 + i));
-  }
+  // Any 16 bytes after a scale are a block of 32 weights, so nothing need be quantised.
+  const Random<std::int8_t> bytes(shape.m * shape.k / 32 * 18, 3);
+  std::vector<std::uint8_t> blocks(bytes.data(), bytes.data() + bytes.size());
+  for (std::size_t block = 0; block < blocks.size(); block += 18) std::memcpy(&blocks[block], &scale, sizeof scale);
+  const auto level = [&](std::size_t i) { return blocks[i / 32 * 18 + 2 + i % 16] >> (i % 32 / 16 * 4) & 15; };
   const auto expected = [&](std::size_t i, std::size_t j) {
     double sum = 0;
     for (std::size_t p = 0; p < shape.k; ++p)
@@ -155,8 +150,13 @@ void compare_quantised(const Session& session, const kgen::Blas& blas, const Sha
                                {w.buffer(), 0, shape.k / 32 * 18}, {y.buffer(), 0, shape.m});
   };
   Comparison comparison = half.comparison("gemm-q4", 'h');
+  comparison.group = "gemm-q4 h, " + std::to_string(shape.n) + (shape.n == 1 ? " token" : " tokens");
   add_kgen(comparison, session, blas, run, [&] { return right.error(y); });
-  add_half_products(comparison, session, blas, half);
+  // The half product of the same shape stands beside it, as kgen and as its peers compute it.
+  const DeviceArray<Half> c(session, half.c_count());
+  comparison.contenders.push_back(session.on_queue(
+      "half", [&] { run_gemm(blas, half, c); }, [&] { return half.samples.error(c); }));
+  half.add_peers(comparison, session);
   session.compare(comparison);
 }
 
@@ -170,7 +170,7 @@ void run_quantised(const Session& session) {
 
 const Suite attention_suite("attention", "Attention in half; a shape is queries x keys x head size x heads",
                             run_attention);
-const Suite bytes_suite("gemm-8bit", "int8 and fp8 GEMM, beside half GEMMs of the same shape", run_bytes);
+const Suite bytes_suite("gemm-8bit", "int8 and fp8 GEMM", run_bytes);
 const Suite quantised_suite("gemm-q4", "A product with Q4_0 weights, beside half GEMMs of the same shape",
                             run_quantised);
 
