@@ -60,11 +60,11 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("a long k is split, and gives the same bits every time") {
-    constexpr int side = 8;
+    constexpr int side = 12;
     constexpr int k = 20000;
     const Blas on = blas_for(kgen::DeviceType::gpu);
     check_gemm<float>(on, layout, Op::none, Op::none, side, side, k);
-    check_batch<float>(on, 5, 6, 3001, 2);
+    check_batch<float>(on, 9, 10, 3001, 2);
 
     const Buffer a = upload(kgen::test::random_vector<float>(std::size_t{side} * k, 1));
     const Buffer c = upload(std::vector<float>(std::size_t{side} * side));

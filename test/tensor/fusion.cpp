@@ -50,7 +50,7 @@ TEST_SUITE("device") {
     check_fused<float, Half>(on, Layout::row_major, 70, 45, 20, awkward);
     CHECK(on.last_choice().family == "gemm-pipelined");
     CHECK(counted->builds == 1);
-    check_fused<float>(on, Layout::col_major, 12, 8, 8192);
+    check_fused<float>(on, Layout::col_major, 12, 9, 8192);
     CHECK(counted->builds == 3);  // split-K's partial results, and their reduction
   }
 

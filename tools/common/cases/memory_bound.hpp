@@ -41,49 +41,67 @@ inline Case axpy(const Request& request) {
   return problem;
 }
 
-/// Flag 0: the sums are cut into slices. Flag 1: conjugate, and beta is 0.
+/// Flag 0: the sums are cut into slices. Flag 1: A is conjugated, and beta is 0. Flag 2: x is conjugated, and the
+/// results are rows.
 inline Case gemv(const Request& request) {
   const bool transpose = request["TRANSPOSE"] != 0;
   const int rows =
       round_up(std::max(request["VW"], size_or(request.m, 2 * request["TILE_M"] + 5)), transpose ? 1 : grain(request));
   const Matrix matrix = gapped_matrix(request, rows, size_or(request.n, 2 * request["TILE_N"] + 3));
-  const Vector xs{transpose ? matrix.one : matrix.two, request.awkward(1), 1 + request.awkward(1)};
-  const Vector ys{transpose ? matrix.two : matrix.one, request.awkward(2), 1 + request.awkward(2)};
+  const int terms = transpose ? matrix.one : matrix.two;
+  const int length = transpose ? matrix.two : matrix.one;
+  const int vectors = request["VECTORS"];
+  const int x_grain = request["ALIGNED_X"] != 0 ? request["VW"] : 1;
+  const Vector xs{terms, request.awkward(x_grain), request["ALIGNED_X"] != 0 ? 1 : 1 + request.awkward(1)};
+  const int x_ld = round_up(terms * xs.inc, x_grain);
   const int step = request[transpose ? "TILE_M" : "TILE_N"];
-  const int slice = request.flag(0) ? step : round_up(xs.length, step);
-  const int slices = ceil_div(xs.length, slice);
+  const int slice = request.flag(0) ? step : round_up(terms, step);
+  const int slices = ceil_div(terms, slice);
   const bool conjugate = request.flag(1);
+  const bool mirrored = request.flag(2);
+  const Matrix cs = mirrored ? Matrix{vectors, length, vectors + 2, 2}
+                             : Matrix{length, vectors, length + request.awkward(1), request.awkward(2)};
 
   Case problem(request);
   const Number alpha = problem.scalar();
   const Number beta = conjugate ? 0 : problem.scalar();
   const Numbers a = problem.random(matrix.size());
-  const Numbers x = problem.random(xs.size());
-  const Numbers y = conjugate ? problem.poisoned(ys.size()) : problem.random(ys.size());
-  const auto product = [=](int, int i) {
+  const Numbers x = problem.random(xs.size() + static_cast<std::size_t>(vectors - 1) * x_ld);
+  const Numbers c = conjugate ? problem.poisoned(cs.size()) : problem.random(cs.size());
+  const auto product = [=](int row, int column) {
+    const int i = mirrored ? column : row;
+    const auto vector = static_cast<std::size_t>(mirrored ? row : column);
     Number sum = 0;
-    for (int p = 0; p < xs.length; ++p)
-      sum += conj_if(conjugate, a[transpose ? matrix.at(p, i) : matrix.at(i, p)]) * x[xs.at(p)];
-    return alpha * sum + (conjugate ? 0 : beta * y[ys.at(i)]);
+    for (int p = 0; p < terms; ++p) {
+      sum += conj_if(conjugate, a[transpose ? matrix.at(p, i) : matrix.at(i, p)]) *
+             conj_if(mirrored, x[vector * x_ld + xs.at(p)]);
+    }
+    return alpha * sum + (conjugate ? 0 : beta * c[cs.at(row, column)]);
   };
-  const BufferId result = problem.add("y", y, as_row(ys).becomes(y, product));
-  const BufferId parts = problem.add_scratch("parts", static_cast<std::size_t>(slices) * ys.length);
+  const BufferId result = problem.add("c", c, cs.becomes(c, product));
+  const BufferId parts = problem.add_scratch("parts", static_cast<std::size_t>(slices) * length * vectors);
+  const auto with_result = [&](std::vector<Argument> arguments) {
+    arguments.insert(arguments.end(),
+                     {parts, Long{0}, mirrored ? 1 : 0, alpha, beta, result, Long{cs.offset}, Long{cs.ld}, Long{0}});
+    return arguments;
+  };
   const int wgs = request["WGS"];
   problem.launches = {{"Gemv",
-                       {Long{ys.length}, Long{xs.length}, Long{slice}, alpha, problem.add("a", a), Long{matrix.offset},
-                        Long{matrix.ld}, conjugate ? 1 : 0, problem.add("x", x), Long{xs.offset}, Long{xs.inc}, beta,
-                        result, Long{ys.offset}, Long{ys.inc}, parts, Long{0}},
-                       {ceil_div(ys.length, request[transpose ? "TILE_N" : "TILE_M"]) * wgs, slices},
-                       {wgs, 1}}};
+                       with_result({Long{length}, Long{terms}, Long{slice}, problem.add("a", a), Long{matrix.offset},
+                                    Long{matrix.ld}, Long{0}, conjugate ? 1 : 0, problem.add("x", x), Long{xs.offset},
+                                    Long{x_ld}, Long{0}, Long{xs.inc}, mirrored ? 1 : 0}),
+                       {ceil_div(length, request[transpose ? "TILE_N" : "TILE_M"]) * wgs, slices},
+                       {wgs, 1},
+                       {{"batch", 1}}}};
   if (slices > 1) {
-    problem.launches.push_back(
-        {"GemvSum",
-         {Long{ys.length}, Long{slices}, alpha, parts, Long{0}, beta, result, Long{ys.offset}, Long{ys.inc}},
-         {ceil_div(ys.length, std::min(wgs, 8)) * wgs, 1},
-         {wgs, 1}});
+    problem.launches.push_back({"GemvSum",
+                                with_result({Long{length}, Long{slices}}),
+                                {ceil_div(length, std::min(wgs, 8)) * wgs, vectors},
+                                {wgs, 1},
+                                {{"batch", 1}}});
   }
-  problem.terms = xs.length + 1;
-  problem.count(matrix.elements(), matrix.elements());
+  problem.terms = terms + 1;
+  problem.count(matrix.elements() * vectors, matrix.elements());
   return problem;
 }
 

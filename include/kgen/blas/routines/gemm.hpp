@@ -6,6 +6,7 @@
 #include "kgen/blas/gemm/classic.hpp"
 #include "kgen/blas/gemm/cpu.hpp"
 #include "kgen/blas/gemm/gpu.hpp"
+#include "kgen/blas/gemm/narrow.hpp"
 #include "kgen/blas/gemm/problem.hpp"
 #include "kgen/blas/gemm/split_k.hpp"
 #include "kgen/blas/gemm/tensor.hpp"
@@ -33,8 +34,8 @@ inline void plan_gemm(Plan& plan, GemmProblem problem) {
   const char* variant = variants[2 * flag(problem.op_a != Op::none) + flag(problem.op_b != Op::none)];
   plan.tuned({"gemm", problem.type, {problem.m, problem.n, problem.k}, variant}, [&] {
     // The most particular path comes first.
-    for (const GemmPath path :
-         {gemm_on_tensor_cores, gemm_on_gpu, gemm_on_cpu, gemm_by_classic_tiles, gemm_by_classic_direct}) {
+    for (const GemmPath path : {gemm_on_tensor_cores, gemm_by_gemv, gemm_on_gpu, gemm_on_cpu, gemm_by_classic_tiles,
+                                gemm_by_classic_direct}) {
       if (path(plan, problem)) return;
     }
   });

@@ -1,6 +1,6 @@
-// y = alpha * op(A) * x + beta * y, for a column-major A of any shape.
+// y = alpha * op(A) * x + beta * y, for a column-major A of any shape, and for up to eight pairs of x and y at once.
 //
-// A work-group owns some elements of y, and moves a tile along the rows or down the columns that they sum. Each
+// A work-group owns some elements of each y, and moves a tile along the rows or down the columns that they sum. Each
 // work-item keeps accumulators of its own, which meet in local memory at the end. When y is too short to occupy the
 // device, the second dimension of the launch cuts the sums into slices, and GemvSum adds those up in a fixed order.
 #pragma once
@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "kgen/blocks/tile_walk.hpp"
+#include "kgen/kernels/blas/gemv_sum.hpp"
 
 namespace kgen::blas_kernels {
 
@@ -18,198 +19,216 @@ struct GemvParameters {
       (int, wgs, "WGS", 256, tuned(1, 64, 128, 256, 512, 1024), "Work-items in a group"),
       (int, vw, "VW", 4, tuned(1, 2, 4, 8, 16).only(), "Vector width, down the columns"),
       (int, fill, "FILL", 4, tuned(1, 2, 4, 6, 8, 16), "The host slices until a compute unit has this many groups"),
+      (int, vectors, "VECTORS", 1, problem(1, 3, 8), "How many vectors x one pass over A multiplies"),
       (bool, transpose, "TRANSPOSE", false, problem(), "Multiply by A^T. Otherwise A needs VW rows or more"),
-      (bool, aligned, "ALIGNED", false, problem(), "VW divides a_offset and a_ld, and A's rows unless TRANSPOSE"))
+      (bool, aligned, "ALIGNED", false, problem(), "VW divides A's offset and strides, and its rows unless TRANSPOSE"),
+      (bool, aligned_x, "ALIGNED_X", false, problem(), "x_inc is 1, and VW divides x's offset and other strides"))
 
-  static void constrain(const Terms& p, Rules& rules) { constrain_walk(p, p.tile_m, p.tile_m * p.tile_n, rules); }
+  static constexpr int most_vectors = 8;
+
+  static void constrain(const Terms& p, Rules& rules) {
+    constrain_walk(p, p.tile_m, p.tile_m * p.tile_n, rules);
+    rules.require(p.vectors <= most_vectors);
+  }
 
   /// The elements of y for each work-group of GemvSum.
   [[nodiscard]] int sum_outputs() const { return std::min(wgs, 8); }
 };
 
-/// y[i] = alpha * sum + beta * y[i]. A beta of 0 keeps y from being read.
-inline void finish_gemv(const Pointer& y, const Value& i, const Value& alpha, const Value& sum, const Value& beta) {
-  const Value product = scaled_by(alpha, sum);
-  y[i] = select(beta == 0, product, add_scaled(beta, y[i], product));
-}
+class GemvKernel {
+ public:
+  GemvKernel(Program& program, Type real, const GemvParameters& parameters, const GemvParameters::Constants& constants,
+             const Epilogue& epilogue)
+      : p_(parameters),
+        c_(constants),
+        k_(program.kernel("Gemv", WorkGroup{c_.wgs})),
+        real_(real),
+        result_(program, k_, real, epilogue) {}
 
-/// Adds up each column of a local tile, and hands it to `use(column, sum)`. A tall tile is first folded into a few
-/// rows.
-template <class Use>
-void sum_columns(Builder& k, const Pointer& tile, int wgs, const Use& use) {
-  const auto rows = static_cast<int>(tile.shape()[0]);
-  const auto columns = static_cast<int>(tile.shape()[1]);
-  const auto with_sum = [&](const Value& first, int end, int step, const Value& column, const auto& then) {
-    const Var total = k.var("total", tile(first, column));
-    k.for_("way", first + step, end, step, [&](Value way) { total += tile(way, column); });
-    then(Value(total));
-  };
-  const int folded = rows >= 32 && wgs > columns ? std::min({wgs / columns, rows / 8, 16}) : rows;
-  k.barrier();
-  if (folded < rows) {
-    k.if_(k.local_id(0) < folded * columns, [&] {
-      const Value first = k.let("first_way", k.local_id(0) / columns);
-      const Value column = k.let("output", k.local_id(0) % columns);
-      with_sum(first, rows, folded, column, [&](const Value& total) { tile(first, column) = total; });
-    });
-    k.barrier();
-  }
-  const auto finish = [&](Value column) {
-    with_sum(k.literal(i32, 0), folded, 1, column, [&](const Value& total) { use(column, total); });
-  };
-  k.for_("output", k.local_id(0), columns, wgs, finish).unroll_by(1);
-}
+  void describe() const {
+    k_.describe(
+        "Each y has `length` elements, each a sum of `terms` products. Each group adds `slice` of them, a multiple of\n"
+        "the tile's side. With several slices, the sums go to `parts` and C is left to GemvSum. Element i of vector v\n"
+        "is at v * x_ld + i * x_inc. The vectors y are the columns of C, or its rows if `mirrored` is set.");
+    const Value outputs = p_.transpose ? c_.tile_n : c_.tile_m;
+    k_.global_size({ceil_div(length_, outputs) * c_.wgs, max(1, ceil_div(terms_, slice_)), k_.launch_size("batch")});
+    const Value first = k_.let("first", k_.group_id(0, i64) * outputs);
+    const TileWalk walk(k_, c_.tile_m, c_.tile_n, c_.wgs, c_.vw);
+    const Pointer shared = p_.transpose ? sum_down_columns(walk, first) : sum_along_rows(walk, first);
 
-inline void describe_gemv(Builder& k, Type real, const GemvParameters& p, const GemvParameters::Constants& c) {
-  k.describe(
-      "y has `length` elements, each a sum of `terms` products. Each group adds `slice` of them, a multiple of the\n"
-      "tile's side. With several slices, the sums go to `parts` and y is left to GemvSum.");
-  const Type sum_type = real.arithmetic();
-  const Type vector = sum_type.vector(p.vw);
-  const Value length = k.scalar("length", i64);
-  const Value terms = k.scalar("terms", i64);
-  const Value slice = k.scalar("slice", i64);
-  const Value alpha = k.scalar("alpha", real);
-  const Pointer a = k.input("a", real, Aliasing::none);
-  const Value a_offset = k.scalar("a_offset", i64);
-  const Value a_ld = k.scalar("a_ld", i64);
-  const Value conjugate = k.scalar("conjugate", i32);
-  const Pointer x = k.input("x", real, Aliasing::none);
-  const Value x_offset = k.scalar("x_offset", i64);
-  const Value x_inc = k.scalar("x_inc", i64);
-  const Value beta = k.scalar("beta", real);
-  const Pointer y = strided_argument(k, "y", real, Access::read_write);
-  const Pointer parts = k.output("parts", sum_type);
-  const Value parts_offset = k.scalar("parts_offset", i64);
-  const Value outputs = p.transpose ? c.tile_n : c.tile_m;
-  k.global_size({ceil_div(length, outputs) * c.wgs, max(1, ceil_div(terms, slice))});
-
-  const Value first = k.let("first", k.group_id(0, i64) * outputs);
-  const Value begin = k.let("begin", k.group_id(1, i64) * slice);
-  const Value end = k.let("end", min(begin + slice, terms));
-  const Value whole_end = k.let("whole_end", end - end % (p.transpose ? c.tile_m : c.tile_n));
-  const TileWalk walk(k, c.tile_m, c.tile_n, c.wgs, c.vw);
-  const Pointer accumulators = k.registers("accumulators", vector, p.transpose ? walk.steps_j : walk.steps_i, 0);
-  const Pointer shared = p.transpose ? k.local_tile("shared_sums", sum_type, {walk.items_i, c.tile_n}, Pad{1})
-                                     : k.local_tile("shared_sums", sum_type, {walk.items_j, c.tile_m});
-  // conj(A) * x is conj(A * conj(x)), which leaves the elements of A alone.
-  const auto x_element = [&](const Pointer& from, const Value& i) { return conj_if(conjugate, from[i * x_inc]); };
-  // A run that would pass the last row moves back over rows that another computes too, so no load needs a guard.
-  const auto run_start = [&](const Value& row) { return min(row, length - c.vw); };
-  // All the loads of a tile come before its multiply-adds, so that they are in flight together.
-  const auto loaded_tile = [&](const auto& element_of) {
-    const Pointer held = k.registers("held", vector, {walk.steps_j, walk.steps_i});
-    walk.each_run([&](const auto& run) { held(run.step_j, run.step_i) = vector_in(element_of(run), p.vw, p.aligned); });
-    return held;
-  };
-
-  if (p.transpose) {
-    const Pointer columns = k.registers("columns", i64, walk.steps_j);
-    k.comment("Past the last column, that one is read again, so no load needs a guard");
-    k.unroll("_j", walk.steps_j, [&](Value step) {
-      columns[step] = a_offset + min(first + walk.first_j + walk.along(step), length - 1) * a_ld;
-    });
-    const auto whole_tile = [&](Value row) {
-      const Pointer a_at = k.let("a_at", a + (row + walk.first_i));
-      const Pointer x_at = k.let("x_at", x + (x_offset + (row + walk.first_i) * x_inc));
-      const Pointer xs = k.registers("xs", vector, walk.steps_i);
-      k.unroll("_i", walk.steps_i, [&](Value step) {
-        xs[step] = make_vector(p.vw, [&](int lane) { return x_element(x_at, walk.down(step) + lane); });
+    sum_columns(k_, shared, p_.wgs, [&](const Value& output, const Value& total) {
+      const Value vector = k_.let("vector", convert(output / outputs, i64));
+      const Value lane = p_.transpose ? k_.literal(i32, 0) : output % c_.vw;
+      const Value wanted = k_.let("wanted", first + output % outputs - lane);
+      const Value i = k_.let("i", p_.transpose ? wanted : run_start(wanted) + lane);
+      k_.if_(i >= wanted && i < length_, [&] {
+        const Value sum = k_.let("sum", conj_if(conjugate_a_, total));
+        const Value part = (item() * c_.vectors + vector) * k_.group_count(1, i64) + k_.group_id(1, i64);
+        const auto keep_part = [&] { parts_[parts_offset_ + part * length_ + i] = sum; };
+        k_.if_(terms_ > slice_, keep_part).else_([&] { result_.store(item(), vector, i, sum); });
       });
-      const Pointer held = loaded_tile([&](const auto& run) { return (a_at + columns[run.step_j])[run.i]; });
-      walk.each_run([&](const auto& run) {
-        accumulators[run.step_j] = multiply_add(held(run.step_j, run.step_i), xs[run.step_i], accumulators[run.step_j]);
-      });
-    };
-    k.for_("row", begin, whole_end, c.tile_m, whole_tile).assume_no_overflow().unroll_by(1);
-    const auto one_row = [&](Value i) {
-      const Value x_i = k.let("x_i", x_element(x + x_offset, i));
-      k.unroll("_j", walk.steps_j, [&](Value step) { accumulators[step].lane(0) += a[columns[step] + i] * x_i; });
-    };
-    k.for_("i", whole_end + walk.item_i, end, walk.items_i, one_row).assume_no_overflow().unroll_by(1);
-    k.unroll("_j", walk.steps_j, [&](Value step) {
-      const auto add_lane = [&](const Value& so_far, int lane) { return so_far + accumulators[step].lane(lane + 1); };
-      shared(walk.item_i, walk.first_j + walk.along(step)) = fold(p.vw - 1, accumulators[step].lane(0), add_lane);
-    });
-  } else {
-    const Value row = k.let("row", run_start(first + walk.first_i));
-    const Pointer rows = k.registers("rows", i32, walk.steps_i, 0);
-    k.unroll("_i", 1, walk.steps_i, 1,
-             [&](Value step) { rows[step] = convert(run_start(row + walk.down(step)) - row, i32); });
-    const PointerVar a_at = k.var("a_at", a + (a_offset + (begin + walk.first_j) * a_ld + row));
-    const PointerVar x_at = k.var("x_at", x + (x_offset + (begin + walk.first_j) * x_inc));
-    const auto advance = [&](const Value& columns) {
-      a_at += columns * a_ld;
-      x_at += columns * x_inc;
-    };
-    const auto whole_tile = [&](Value /*column*/) {
-      const Pointer xs = k.registers("xs", sum_type, walk.steps_j);
-      k.unroll("_j", walk.steps_j, [&](Value step) { xs[step] = x_element(x_at, walk.along(step)); });
-      const Pointer held = loaded_tile([&](const auto& run) { return a_at[run.j * a_ld + rows[run.step_i]]; });
-      walk.each_run([&](const auto& run) {
-        accumulators[run.step_i] = multiply_add(held(run.step_j, run.step_i), xs[run.step_j], accumulators[run.step_i]);
-      });
-      advance(c.tile_n);
-    };
-    k.for_("column", begin, whole_end, c.tile_n, whole_tile).assume_no_overflow().unroll_by(1);
-    const auto one_column = [&](Value /*column*/) {
-      const Value x_j = k.let("x_j", conj_if(conjugate, x_at[0]));
-      k.unroll("_i", walk.steps_i, [&](Value step) {
-        accumulators[step] = multiply_add(vector_in(a_at[rows[step]], p.vw, p.aligned), x_j, accumulators[step]);
-      });
-      advance(walk.items_j);
-    };
-    k.for_("column", whole_end + walk.first_j, end, walk.items_j, one_column).assume_no_overflow().unroll_by(1);
-    k.unroll("_i", walk.steps_i, [&](Value step) {
-      shared(walk.first_j, walk.first_i + walk.down(step)).aligned_vector(p.vw) = accumulators[step];
     });
   }
 
-  sum_columns(k, shared, p.wgs, [&](const Value& output, const Value& total) {
-    const Value lane = p.transpose ? k.literal(i32, 0) : output % c.vw;
-    const Value wanted = k.let("wanted", first + output - lane);
-    const Value i = k.let("i", p.transpose ? wanted : run_start(wanted) + lane);
-    k.if_(i >= wanted && i < length, [&] {
-      const Value sum = k.let("sum", conj_if(conjugate, total));
-      const auto keep_part = [&] { parts[parts_offset + k.group_id(1, i64) * length + i] = sum; };
-      k.if_(terms > slice, keep_part).else_([&] { finish_gemv(y, i, alpha, sum, beta); });
+ private:
+  /// The terms that a work-item takes from a tile's side: `runs` runs of `width`, which alternate with those of the
+  /// other `items`. It is number `own` of them.
+  struct Share {
+    Value own;
+    Value items;
+    Value runs;
+    int width;
+
+    /// How far its term number `n` is from its first.
+    [[nodiscard]] Value place(const Value& n) const { return n / width * items * width + n % width; }
+  };
+
+  /// Goes through this work-item's share of the slice, whose sums begin at `a_start` in A. While it has
+  /// a whole share of a tile left, it loads each `run_at(a_at, run)` and calls `add_tile(held, xs)`. Then it calls
+  /// `add_term(a_at, xs)` for each other term.
+  template <class RunAt, class AddTile, class AddTerm>
+  void each_term(const TileWalk& walk, const Share& share, const Value& a_start, const RunAt& run_at,
+                 const AddTile& add_tile, const AddTerm& add_term) const {
+    const Value a_inc = p_.transpose ? k_.literal(i64, 1) : a_.ld;
+    const Value x_inc = p_.aligned_x ? k_.literal(i64, 1) : x_inc_;
+    const Value side = p_.transpose ? c_.tile_m : c_.tile_n;
+    const Value begin = k_.let("begin", k_.group_id(1, i64) * slice_);
+    const Value start = k_.let("start", begin + share.own * share.width);
+    const Var left = k_.var("left", min(begin + slice_, terms_) - start);
+    const PointerVar a_at = k_.var("a_at", a_.buffer + (a_.offset + item() * a_.stride + a_start + start * a_inc));
+    const PointerVar x_at = k_.var("x_at", x_.buffer + (x_.offset + item() * x_.stride + start * x_inc));
+    const auto x_run = [&](const Value& vector, const Value& place, int width) {
+      const auto element = [&](int lane) { return x_at[vector * x_.ld + (place + lane) * x_inc]; };
+      const Value run = p_.aligned_x ? Value(element(0).aligned_vector(width)) : make_vector(width, element);
+      // conj(A) * x is conj(A * conj(x)), which leaves the elements of A alone.
+      return conj_if(conjugate_a_ != conjugate_x_, run);
+    };
+
+    // All the loads of a tile come before its multiply-adds, so that they are in flight together.
+    const auto whole_tile = [&] {
+      const Pointer held = k_.registers("held", real_.arithmetic().vector(p_.vw), {walk.steps_j, walk.steps_i});
+      walk.each_run(
+          [&](const auto& run) { held(run.step_j, run.step_i) = vector_in(run_at(a_at, run), p_.vw, p_.aligned); });
+      const Pointer xs = k_.registers("xs", real_.arithmetic().vector(share.width), {c_.vectors, share.runs});
+      k_.unroll({"_v", c_.vectors}, {"_r", share.runs},
+                [&](Value v, Value run) { xs(v, run) = x_run(v, run * share.items * share.width, share.width); });
+      add_tile(held, xs);
+      a_at += side * a_inc;
+      x_at += side * x_inc;
+      left -= side;
+    };
+    k_.while_([&] { return left > share.place(share.runs * share.width - 1); }, whole_tile).unroll_by(1);
+    const auto one_term = [&](Value n) {
+      const Value place = k_.let("place", share.place(n));
+      k_.if_(place >= left, [&] { k_.break_(); });
+      const Pointer xs = k_.registers("xs", real_.arithmetic(), c_.vectors);
+      k_.unroll("_v", c_.vectors, [&](Value v) { xs[v] = x_run(v, place, 1); });
+      add_term(a_at + place * a_inc, xs);
+    };
+    k_.for_("n", 0, share.runs * share.width, one_term).unroll_by(1);
+  }
+
+  // These two return a local tile, in each column of which are the parts of one sum.
+
+  [[nodiscard]] Pointer sum_down_columns(const TileWalk& walk, const Value& first) const {
+    // A CPU needs a sum for each lane. On a GPU, more than a few would take the registers of loads in flight.
+    const int lanes = p_.aligned && p_.vectors * p_.vw > 4 ? 1 : p_.vw;
+    const Pointer sums = k_.registers("sums", real_.arithmetic().vector(lanes), {c_.vectors, walk.steps_j}, 0);
+    const auto each_sum = [&](const auto& visit) { k_.unroll({"_j", walk.steps_j}, {"_v", c_.vectors}, visit); };
+    const Pointer columns = k_.registers("columns", i64, walk.steps_j);
+    k_.comment("Past the last column, that one is read again, so no load needs a guard");
+    k_.unroll("_j", walk.steps_j,
+              [&](Value j) { columns[j] = min(first + walk.first_j + walk.along(j), length_ - 1) * a_.ld; });
+
+    const auto run_at = [&](const Pointer& a_at, const auto& run) { return (a_at + columns[run.step_j])[run.i]; };
+    const auto add_tile = [&](const Pointer& held, const Pointer& xs) {
+      k_.unroll("_i", walk.steps_i, [&](Value i) {
+        for (int lane = 0; lane < p_.vw; lane += lanes) {
+          const auto part = [&](const Value& run) { return lanes == p_.vw ? run : run.lane(lane); };
+          each_sum([&](Value j, Value v) { sums(v, j) = multiply_add(part(held(j, i)), part(xs(v, i)), sums(v, j)); });
+        }
+      });
+    };
+    const auto add_term = [&](const Pointer& a_at, const Pointer& xs) {
+      each_sum([&](Value j, Value v) { sums(v, j).lane(0) += a_at[columns[j]] * xs[v]; });
+    };
+    each_term(walk, {walk.item_i, walk.items_i, walk.steps_i, p_.vw}, k_.literal(i64, 0), run_at, add_tile, add_term);
+
+    const Pointer shared =
+        k_.local_tile("shared_sums", real_.arithmetic(), {walk.items_i, c_.vectors * c_.tile_n}, Pad{1});
+    each_sum([&](Value j, Value v) {
+      shared(walk.item_i, v * c_.tile_n + walk.first_j + walk.along(j)) = reduce_lanes(sums(v, j), Combine::add);
     });
-  });
-}
+    return shared;
+  }
 
-inline void describe_gemv_sum(Builder& k, Type real, const Value& wgs, const Value& outputs) {
-  k.describe("Adds up the slices that Gemv left in `parts`.");
-  const Value length = k.scalar("length", i64);
-  const Value slices = k.scalar("slices", i64);
-  const Value alpha = k.scalar("alpha", real);
-  const Pointer parts = k.input("parts", real.arithmetic());
-  const Value parts_offset = k.scalar("parts_offset", i64);
-  const Value beta = k.scalar("beta", real);
-  const Pointer y = strided_argument(k, "y", real, Access::read_write);
-  k.global_size({ceil_div(length, outputs) * wgs});
+  [[nodiscard]] Pointer sum_along_rows(const TileWalk& walk, const Value& first) const {
+    // A work-item takes neighbouring columns if one load can fetch their elements of x.
+    const int width = p_.aligned_x ? std::min(p_.vw, static_cast<int>(*walk.steps_j.known())) : 1;
+    const Share share{walk.first_j, walk.items_j, walk.steps_j / width, width};
+    const Pointer sums = k_.registers("sums", real_.arithmetic().vector(p_.vw), {c_.vectors, walk.steps_i}, 0);
+    const auto each_sum = [&](const auto& visit) { k_.unroll({"_i", walk.steps_i}, {"_v", c_.vectors}, visit); };
+    const Value row = k_.let("row", run_start(first + walk.first_i));
+    const Pointer rows = k_.registers("rows", i32, walk.steps_i, 0);
+    k_.unroll("_i", 1, walk.steps_i, 1, [&](Value i) { rows[i] = convert(run_start(row + walk.down(i)) - row, i32); });
 
-  const Value first = k.let("first", k.group_id(0, i64) * outputs);
-  const Value way = k.let("way", k.local_id(0) / outputs);
-  const Value mine = k.let("mine", k.local_id(0) % outputs);
-  const Value start = k.let("start", parts_offset + min(first + mine, length - 1));
-  const Var sum = k.var("sum", real.arithmetic(), 0);
-  k.for_("slice", way, slices, wgs / outputs, [&](Value slice) { sum += parts[start + slice * length]; })
-      .assume_no_overflow()
-      .unroll_by(4);
-  const Pointer shared = k.local_tile("shared_sums", real.arithmetic(), {wgs / outputs, outputs});
-  shared(way, mine) = sum;
-  sum_columns(k, shared, static_cast<int>(*wgs.known()), [&](const Value& output, const Value& total) {
-    k.if_(first + output < length, [&] { finish_gemv(y, first + output, alpha, total, beta); });
-  });
-}
+    const auto run_at = [&](const Pointer& a_at, const auto& run) {
+      return a_at[share.place(run.step_j) * a_.ld + rows[run.step_i]];
+    };
+    const auto add_tile = [&](const Pointer& held, const Pointer& xs) {
+      k_.unroll("_r", share.runs, [&](Value run) {
+        for (int lane = 0; lane < width; lane++) {
+          each_sum([&](Value i, Value v) {
+            sums(v, i) = multiply_add(held(run * width + lane, i), xs(v, run).lane(lane), sums(v, i));
+          });
+        }
+      });
+    };
+    const auto add_term = [&](const Pointer& a_at, const Pointer& xs) {
+      each_sum([&](Value i, Value v) {
+        sums(v, i) = multiply_add(vector_in(a_at[rows[i]], p_.vw, p_.aligned), xs[v], sums(v, i));
+      });
+    };
+    each_term(walk, share, row, run_at, add_tile, add_term);
 
-inline Program gemv(Type real, const GemvParameters& p) {
+    const Pointer shared = k_.local_tile("shared_sums", real_.arithmetic(), {walk.items_j, c_.vectors * c_.tile_m});
+    each_sum([&](Value i, Value v) {
+      shared(walk.first_j, v * c_.tile_m + walk.first_i + walk.down(i)).aligned_vector(p_.vw) = sums(v, i);
+    });
+    return shared;
+  }
+
+  /// A run that would pass the last row moves back over rows that another computes too, so no load needs a guard.
+  [[nodiscard]] Value run_start(const Value& row) const { return min(row, length_ - c_.vw); }
+  [[nodiscard]] Value item() const { return k_.group_id(2, i64); }
+
+  const GemvParameters& p_;
+  const GemvParameters::Constants& c_;
+  Builder& k_;
+  Type real_;
+  // The arguments, in their order.
+  Value length_ = k_.scalar("length", i64);
+  Value terms_ = k_.scalar("terms", i64);
+  Value slice_ = k_.scalar("slice", i64);
+  MatrixArgument a_{k_, "a", real_, i64, Access::read_only, Aliasing::none};
+  Value conjugate_a_ = k_.scalar("conjugate_a", i32);
+  MatrixArgument x_{k_, "x", real_, i64, Access::read_only, Aliasing::none};
+  Value x_inc_ = k_.scalar("x_inc", i64);
+  Value conjugate_x_ = k_.scalar("conjugate_x", i32);
+  Pointer parts_ = k_.output("parts", real_.arithmetic());
+  Value parts_offset_ = k_.scalar("parts_offset", i64);
+  GemvResult result_;
+};
+
+inline Program gemv_with(Type real, const GemvParameters& p, const Epilogue& epilogue) {
   Program program;
   const auto c = p.define(program);
   const Value sum_outputs = program.constant("SUM_OUTPUTS", p.sum_outputs());
-  describe_gemv(program.kernel("Gemv", WorkGroup{c.wgs}), real, p, c);
-  describe_gemv_sum(program.kernel("GemvSum", WorkGroup{c.wgs}), real, c.wgs, sum_outputs);
+  GemvKernel(program, real, p, c, epilogue).describe();
+  describe_gemv_sum(program, real, c.wgs, sum_outputs, c.vectors, epilogue);
   return program;
 }
+
+inline Program gemv(Type real, const GemvParameters& p) { return gemv_with(real, p, {}); }
 
 }  // namespace kgen::blas_kernels

@@ -1,0 +1,125 @@
+// A product as gemv sees it, and the choice of gemv's parameters.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+
+#include "kgen/blas/gemm/gpu_facts.hpp"
+#include "kgen/blas/gemm/problem.hpp"
+#include "kgen/blas/routines/tiling.hpp"
+#include "kgen/kernels/blas/gemv.hpp"
+
+namespace kgen::detail::blas {
+
+/// A matrix `a` times the vectors `x`. They give the columns of C, or if `mirrored` its rows: then the factors have
+/// changed places, and both are transposed.
+struct NarrowProduct {
+  NarrowProduct(const GemmProblem& problem, bool by_rows)
+      : gemm(problem),
+        mirrored(by_rows),
+        length(mirrored ? gemm.n : gemm.m),
+        vectors(mirrored ? gemm.m : gemm.n),
+        a(mirrored ? gemm.b : gemm.a),
+        x(mirrored ? gemm.a : gemm.b) {
+    const Op op_a = mirrored ? gemm.op_b : gemm.op_a;
+    const Op op_x = mirrored ? gemm.op_a : gemm.op_b;
+    transpose = (op_a != Op::none) != mirrored;
+    conjugate_a = op_a == Op::conjugate_transpose;
+    conjugate_x = op_x == Op::conjugate_transpose;
+    if ((op_x != Op::none) != mirrored) std::swap(x_inc, x.ld);
+    if (vectors == 1) x.ld = 0;
+  }
+
+  [[nodiscard]] bool a_aligned_to(int lanes) const { return a.aligned_to(lanes) && (transpose || length % lanes == 0); }
+  [[nodiscard]] bool x_aligned_to(int lanes) const { return x_inc == 1 && x.aligned_to(lanes); }
+
+  const GemmProblem& gemm;
+  bool mirrored;
+  /// Of each result.
+  Index length;
+  Index vectors;
+  MatrixOperand a;
+  /// Its `ld` leads from one vector to the next.
+  MatrixOperand x;
+  Index x_inc = 1;
+  bool transpose = false;
+  bool conjugate_a = false;
+  bool conjugate_x = false;
+};
+
+/// With several vectors, registers are scarce: a work-item gives an eighth of them to its elements of A, and up to a
+/// quarter to its sums. The more outputs it has, the more use it makes of each element of x.
+inline blas_kernels::GemvParameters model_several_vectors(const Plan& plan, const NarrowProduct& product) {
+  const GemmProblem& gemm = product.gemm;
+  const GpuFacts& facts = gpu_facts_of(plan.engine().info);
+  const Index register_bytes = 4 * Index{facts.registers};
+  const Index sum_bytes = bytes_of(gemm.type.arithmetic());
+  blas_kernels::GemvParameters p;
+  p.wgs = group_size(plan, 128);
+  p.fill = 4;
+  // All the sums pass through local memory.
+  const Index room = std::min(register_bytes / 4, static_cast<Index>(local_budget(plan.device(), p.wgs)) / p.wgs);
+  int outputs = 8;
+  while (outputs > 1 && outputs * product.vectors * sum_bytes > room) outputs /= 2;
+  const int each = power_of_two_covering(register_bytes / 8 / sum_bytes, 1, 32);
+  p.vw = std::min(widest_load(plan, gemm.type), product.transpose ? each : outputs);
+  if (product.transpose) {
+    const int items_i = power_of_two_covering(gemm.k / p.vw / 2, std::min(16, p.wgs), std::min(64, p.wgs));
+    p.tile_m = items_i * p.vw;
+    p.tile_n = p.wgs / items_i * std::min(outputs, each / p.vw);
+  } else {
+    p.tile_m = power_of_two_covering(product.length, p.vw, std::min(32, p.wgs * p.vw));
+    p.tile_n = p.wgs * std::max(each, p.vw) / p.tile_m;
+  }
+  return p;
+}
+
+inline blas_kernels::GemvParameters model_gemv(const Plan& plan, const NarrowProduct& product) {
+  const Index rows = product.transpose ? product.gemm.k : product.length;
+  const Index columns = product.transpose ? product.length : product.gemm.k;
+  blas_kernels::GemvParameters p;
+  p.vw = widest_load(plan, product.gemm.type);
+  if (plan.on_cpu()) {
+    p.wgs = 1;
+    p.tile_m = p.vw * (product.transpose ? 1 : 8);
+    p.tile_n = product.transpose ? 8 : 2;
+    p.fill = 1;
+    return p;
+  }
+  if (product.vectors > 1) return model_several_vectors(plan, product);
+  const Index units = plan.device().compute_units;
+  // A strip of rows one cache line wide, for each large group, needs no second kernel. That pays when the strips just
+  // fill the device, or are short. Other vendors' compilers may not fit groups of that size.
+  const int strip = 8 * p.vw;
+  const Index strips = ceil_div(rows, strip) * product.gemm.batch;
+  const bool by_strips = plan.device().compute_capability > 0 && !product.transpose && columns >= 1024 &&
+                         (4 * strips >= 3 * units || columns <= 2048) && strips <= 2 * units;
+  if (by_strips) {
+    p.wgs = group_size(plan, strips > units ? 512 : 1024);
+    p.tile_m = strip;
+    p.tile_n = p.wgs * 4 / std::max(4, p.vw);
+    p.fill = 1;
+    return p;
+  }
+  p.wgs = group_size(plan, 256);
+  p.fill = product.transpose ? 4 : 6;
+  const int each = product.transpose ? 4 * p.vw : std::min(4 * p.vw, 16);
+  shape_tile(plan, p, p.wgs * each, p.vw * (product.transpose ? p.wgs : std::min(p.wgs, 32)), rows, columns);
+  return p;
+}
+
+/// Whether it is faster than gemm-pipelined, by measurements on NVIDIA's GPUs.
+inline bool gemv_beats_tiles(const Plan& plan, const NarrowProduct& product) {
+  if (plan.on_cpu()) return false;
+  const Type type = product.gemm.type;
+  const bool aligned = product.a_aligned_to(widest_load(plan, type));
+  // Shorter sums do not repay their meeting in local memory.
+  const Index least_k = product.vectors == 1 || product.transpose ? 64 : 1024;
+  if (product.gemm.k < least_k) return false;
+  if (product.vectors == 1) return aligned || product.transpose || !type.is_storage_only();
+  // Narrow loads or wide numbers leave a work-item too few outputs for what it reads of x.
+  constexpr Index most_bytes = 32;
+  return aligned && product.vectors * bytes_of(type.arithmetic()) <= most_bytes;
+}
+
+}  // namespace kgen::detail::blas
