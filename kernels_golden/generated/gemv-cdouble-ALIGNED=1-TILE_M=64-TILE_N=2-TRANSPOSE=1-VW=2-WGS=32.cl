@@ -1,4 +1,5 @@
-// Parameters: TILE_M=64 TILE_N=2 WGS=32 VW=2 FILL=4 VECTORS=1 TRANSPOSE=1 ALIGNED=1 ALIGNED_X=0
+// Parameters: TILE_M=64 TILE_N=2 WGS=32 VW=2 FILL=4 AHEAD=0 VECTORS=1 TRANSPOSE=1 ALIGNED=1
+//   ALIGNED_X=0
 //
 // Launch Gemv with
 //   global size ((length + 1) / 2 * 32, max(1, (terms + slice - 1) / slice), batch)
@@ -100,27 +101,26 @@ void Gemv(const long length, const long terms, const long slice, const __global 
   long left = min(begin + slice, terms) - start;
   const __global double2* a_at = a + (a_offset + (long)get_group_id(2) * a_stride + start);
   const __global double2* x_at = x + (x_offset + (long)get_group_id(2) * x_stride + start * x_inc);
+  const int last = (steps_i * 2 - 1) / 2 * items_i * 2 + (steps_i * 2 - 1) % 2;
   #pragma unroll 1
-  while (left > (long)((steps_i * 2 - 1) / 2 * items_i * 2 + (steps_i * 2 - 1) % 2)) {
+  while (left > (long)last) {
     #pragma promote_to_registers
     cdouble2 held[2][1];
     #pragma unroll
-    for (int _j = 0; _j < steps_j; _j++) {
+    for (int _i = 0; _i < steps_j; _i++) {
       #pragma unroll
-      for (int _i = 0; _i < steps_i; _i++) {
-        held[_j][_i] = *(const __global cdouble2*)(a_at + columns[_j] + _i * items_i * VW);
+      for (int _j = 0; _j < steps_i; _j++) {
+        held[_i][_j] = *(const __global cdouble2*)(a_at + columns[_i] + _j * items_i * VW);
       }
     }
     #pragma promote_to_registers
     cdouble2 xs[VECTORS][1];
     #pragma unroll
-    for (int _v = 0; _v < VECTORS; _v++) {
+    for (int _i = 0; _i < VECTORS; _i++) {
       #pragma unroll
-      for (int _r = 0; _r < steps_i; _r++) {
-        xs[_v][_r] = conjugate_a != conjugate_x ?
-            kgen_conj_cdouble2((cdouble2){x_at[_v * x_ld + _r * items_i * 2 * x_inc],
-            x_at[_v * x_ld + (_r * items_i * 2 + 1) * x_inc]}) :
-            (cdouble2){x_at[_v * x_ld + _r * items_i * 2 * x_inc], x_at[_v * x_ld + (_r * items_i * 2 + 1) * x_inc]};
+      for (int _j = 0; _j < steps_i; _j++) {
+        xs[_i][_j] = (cdouble2){*(x_at + (_i * x_ld + _j * items_i * 2 * x_inc)),
+            (x_at + (_i * x_ld + _j * items_i * 2 * x_inc))[x_inc]};
       }
     }
     #pragma unroll
@@ -129,7 +129,8 @@ void Gemv(const long length, const long terms, const long slice, const __global 
       for (int _j = 0; _j < steps_j; _j++) {
         #pragma unroll
         for (int _v = 0; _v < VECTORS; _v++) {
-          sums[_v][_j] = kgen_multiply_add_cdouble2(held[_j][_i], xs[_v][_i], sums[_v][_j]);
+          sums[_v][_j] = kgen_multiply_add_cdouble2(held[_j][_i], conjugate_a != conjugate_x ?
+              kgen_conj_cdouble2(xs[_v][_i]) : xs[_v][_i], sums[_v][_j]);
         }
       }
     }

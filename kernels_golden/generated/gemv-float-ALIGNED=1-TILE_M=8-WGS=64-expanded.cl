@@ -1,4 +1,5 @@
-// Parameters: TILE_M=8 TILE_N=32 WGS=64 VW=4 FILL=4 VECTORS=1 TRANSPOSE=0 ALIGNED=1 ALIGNED_X=0
+// Parameters: TILE_M=8 TILE_N=32 WGS=64 VW=4 FILL=4 AHEAD=0 VECTORS=1 TRANSPOSE=0 ALIGNED=1
+//   ALIGNED_X=0
 //
 // Launch Gemv with
 //   global size ((length + 7) / 8 * 64, max(1, (terms + slice - 1) / slice), batch)

@@ -1,4 +1,5 @@
-// Parameters: TILE_M=128 TILE_N=32 WGS=256 VW=4 FILL=4 VECTORS=1 TRANSPOSE=0 ALIGNED=0 ALIGNED_X=0
+// Parameters: TILE_M=128 TILE_N=32 WGS=256 VW=4 FILL=4 AHEAD=0 VECTORS=1 TRANSPOSE=0 ALIGNED=0
+//   ALIGNED_X=0
 //
 // Launch Gemv with
 //   global size ((length + 127) / 128 * 256, max(1, (terms + slice - 1) / slice), batch)
@@ -56,24 +57,25 @@ void Gemv(const long length, const long terms, const long slice, const __global 
   long left = min(begin + slice, terms) - start;
   const __global float* a_at = a + (a_offset + (long)get_group_id(2) * a_stride + row + start * a_ld);
   const __global float* x_at = x + (x_offset + (long)get_group_id(2) * x_stride + start * x_inc);
+  const int last = (steps_j - 1) * items_j;
   #pragma unroll 1
-  while (left > (long)((steps_j - 1) * items_j)) {
+  while (left > (long)last) {
     #pragma promote_to_registers
     float4 held[4][1];
     #pragma unroll
-    for (int _j = 0; _j < steps_j; _j++) {
+    for (int _i = 0; _i < steps_j; _i++) {
       #pragma unroll
-      for (int _i = 0; _i < steps_i; _i++) {
-        held[_j][_i] = vload4(0, a_at + (_j * items_j * a_ld + rows[_i]));
+      for (int _j = 0; _j < steps_i; _j++) {
+        held[_i][_j] = vload4(0, a_at + (_i * items_j * a_ld + rows[_j]));
       }
     }
     #pragma promote_to_registers
     float xs[VECTORS][4];
     #pragma unroll
-    for (int _v = 0; _v < VECTORS; _v++) {
+    for (int _i = 0; _i < VECTORS; _i++) {
       #pragma unroll
-      for (int _r = 0; _r < steps_j; _r++) {
-        xs[_v][_r] = x_at[_v * x_ld + _r * items_j * x_inc];
+      for (int _j = 0; _j < steps_j; _j++) {
+        xs[_i][_j] = *(x_at + (_i * x_ld + _j * items_j * x_inc));
       }
     }
     #pragma unroll

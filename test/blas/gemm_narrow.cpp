@@ -15,8 +15,9 @@ Blas on_gpu(kgen::BlasOptions options = {}) {
 }
 
 /// Its tiles are so small that short sums have whole ones, and a ragged end.
-Blas in_small_tiles() {
-  return forced(on_gpu(), {"gemv", {{"TILE_M", 16}, {"TILE_N", 16}, {"WGS", 8}, {"VW", 4}, {"FILL", 16}}});
+Blas in_small_tiles(int ahead = 0) {
+  return forced(on_gpu(),
+                {"gemv", {{"TILE_M", 16}, {"TILE_N", 16}, {"WGS", 8}, {"VW", 4}, {"FILL", 16}, {"AHEAD", ahead}}});
 }
 
 TEST_SUITE("device") {
@@ -45,7 +46,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("either factor may be transposed or conjugated, and either may be the narrow one") {
-    const Blas on = in_small_tiles();
+    const Blas on = in_small_tiles(2);
     for (const Op op_a : ops) {
       for (const Op op_b : ops) {
         check_gemm<std::complex<float>>(on, layout, op_a, op_b, 21, 3, 37, awkward);
@@ -99,12 +100,12 @@ TEST_SUITE("device") {
 }
 
 TEST_SUITE("oclgrind") {
-  TEST_CASE("a few vectors, read in aligned runs up to a ragged end") {
-    const Blas on = in_small_tiles();
-    for (const Op op : {Op::none, Op::transpose}) {
-      check_gemm<Half>(on, layout, op, Op::none, 20, 3, 44);
-      CHECK(on.last_choice().settings.at("ALIGNED_X") == 1);
-    }
+  TEST_CASE("a few vectors, read in aligned runs and a step ahead, up to a ragged end") {
+    const Blas both_ahead = in_small_tiles(2);
+    for (const int k : {4, 44}) check_gemm<kgen::BFloat16>(both_ahead, layout, Op::none, Op::none, 20, 3, k);
+    CHECK(both_ahead.last_choice().settings.at("ALIGNED_X") == 1);
+    const Blas on = in_small_tiles(1);
+    check_gemm<Half>(on, layout, Op::transpose, Op::none, 20, 3, 44);
     check_gemm<Half>(on, layout, Op::transpose, Op::none, 3, 19, 41, {4, 3});
     CHECK(on.last_choice().settings.at("ALIGNED_X") == 1);
   }

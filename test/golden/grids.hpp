@@ -98,7 +98,7 @@ inline const std::vector<FamilyGrid>& family_grids() {
       {"gemv", Peers::host, {
           {{"TILE_M", 8}, {"TILE_N", 32}, {"WGS", 64}, {"VW", 4}, {"TRANSPOSE", 0}, {"ALIGNED", 1}},
           {{"TILE_M", 64}, {"TILE_N", 2}, {"WGS", 32}, {"VW", 2}, {"TRANSPOSE", 1}, {"ALIGNED", 1}},
-          {{"TILE_M", 8}, {"TILE_N", 16}, {"WGS", 4}, {"VW", 4}, {"VECTORS", 3}, {"ALIGNED", 1}, {"ALIGNED_X", 1}},
+          {{"TILE_M", 8}, {"TILE_N", 16}, {"WGS", 4}, {"AHEAD", 2}, {"VECTORS", 3}, {"ALIGNED", 1}, {"ALIGNED_X", 1}},
           {{"TILE_M", 16}, {"TILE_N", 2}, {"WGS", 2}, {"VW", 4}, {"TRANSPOSE", 0}, {"ALIGNED", 0}}}},
       {"matrix-copy", Peers::host, {
           {{"TILE_M", 8}, {"TILE_N", 16}, {"WGS", 8}, {"VW", 4}, {"TRANSPOSE", 1}, {"BANDED", 1}, {"ALIGNED", 1}},

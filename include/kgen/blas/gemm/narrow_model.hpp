@@ -64,10 +64,19 @@ inline blas_kernels::GemvParameters model_several_vectors(const Plan& plan, cons
   const int each = power_of_two_covering(register_bytes / 8 / sum_bytes, 1, 32);
   p.vw = std::min(widest_load(plan, gemm.type), product.transpose ? each : outputs);
   if (product.transpose) {
-    const int items_i = power_of_two_covering(gemm.k / p.vw / 2, std::min(16, p.wgs), std::min(64, p.wgs));
+    outputs = std::min({outputs, each / p.vw, power_of_two_covering(2 * product.vectors, 1, 8)});
+    // With so much arithmetic for each load, a work-item should not stand idle while it waits.
+    p.ahead = flag(facts.has_measured_tiles && product.vectors * p.vw >= 64);
+    // The fewer work-items share a sum, the less it costs to finish, so long as there are enough to fill the device.
+    const Index cores = ceil_div(plan.device().compute_units, facts.units_in_core);
+    const bool plenty = product.length * gemm.batch / outputs * 32 >= p.fill * cores * p.wgs;
+    const Index sharers = std::min<Index>(gemm.k / p.vw / 2, plenty && p.ahead > 0 ? 32 : 64);
+    const int items_i = power_of_two_covering(sharers, std::min(16, p.wgs), p.wgs);
     p.tile_m = items_i * p.vw;
-    p.tile_n = p.wgs / items_i * std::min(outputs, each / p.vw);
+    p.tile_n = p.wgs / items_i * outputs;
   } else {
+    // Otherwise NVIDIA's compiler saves registers by making the loads wait for one another.
+    p.ahead = facts.vendor == Vendor::nvidia ? 2 : 0;
     p.tile_m = power_of_two_covering(product.length, p.vw, std::min(32, p.wgs * p.vw));
     p.tile_n = p.wgs * std::max(each, p.vw) / p.tile_m;
   }

@@ -9,6 +9,7 @@
 
 #include "kgen/blocks/tile_walk.hpp"
 #include "kgen/kernels/blas/gemv_sum.hpp"
+#include "kgen/kernels/blas/run_stream.hpp"
 
 namespace kgen::blas_kernels {
 
@@ -19,6 +20,7 @@ struct GemvParameters {
       (int, wgs, "WGS", 256, tuned(1, 64, 128, 256, 512, 1024), "Work-items in a group"),
       (int, vw, "VW", 4, tuned(1, 2, 4, 8, 16).only(), "Vector width, down the columns"),
       (int, fill, "FILL", 4, tuned(1, 2, 4, 6, 8, 16), "The host slices until a compute unit has this many groups"),
+      (int, ahead, "AHEAD", 0, tuned(0, 1, 2).only(), "What is loaded a step early: nothing, A, or A and x"),
       (int, vectors, "VECTORS", 1, problem(1, 3, 8), "How many vectors x one pass over A multiplies"),
       (bool, transpose, "TRANSPOSE", false, problem(), "Multiply by A^T. Otherwise A needs VW rows or more"),
       (bool, aligned, "ALIGNED", false, problem(), "VW divides A's offset and strides, and its rows unless TRANSPOSE"),
@@ -84,7 +86,7 @@ class GemvKernel {
   };
 
   /// Goes through this work-item's share of the slice, whose sums begin at `a_start` in A. While it has
-  /// a whole share of a tile left, it loads each `run_at(a_at, run)` and calls `add_tile(held, xs)`. Then it calls
+  /// a whole share of a tile left, it loads each `run_at(a_at, j, i)` and calls `add_tile(held, xs)`. Then it calls
   /// `add_term(a_at, xs)` for each other term.
   template <class RunAt, class AddTile, class AddTerm>
   void each_term(const TileWalk& walk, const Share& share, const Value& a_start, const RunAt& run_at,
@@ -97,32 +99,41 @@ class GemvKernel {
     const Var left = k_.var("left", min(begin + slice_, terms_) - start);
     const PointerVar a_at = k_.var("a_at", a_.buffer + (a_.offset + item() * a_.stride + a_start + start * a_inc));
     const PointerVar x_at = k_.var("x_at", x_.buffer + (x_.offset + item() * x_.stride + start * x_inc));
-    const auto x_run = [&](const Value& vector, const Value& place, int width) {
-      const auto element = [&](int lane) { return x_at[vector * x_.ld + (place + lane) * x_inc]; };
-      const Value run = p_.aligned_x ? Value(element(0).aligned_vector(width)) : make_vector(width, element);
-      // conj(A) * x is conj(A * conj(x)), which leaves the elements of A alone.
-      return conj_if(conjugate_a_ != conjugate_x_, run);
+    const auto a_run = [&](const Value& j, const Value& i, const Value& distance) {
+      return run_at(a_at + distance * a_inc, j, i);
     };
+    const auto x_run = [&](const Value& v, const Value& run, const Value& distance) {
+      return x_at + (v * x_.ld + (distance + run * share.items * share.width) * x_inc);
+    };
+    const RunStream a(k_, "held", real_, {walk.steps_j, walk.steps_i, p_.vw, k_.literal(i64, 1), p_.aligned, a_run},
+                      p_.ahead > 0);
+    const RunStream x(k_, "xs", real_, {c_.vectors, share.runs, share.width, x_inc, p_.aligned_x, x_run}, p_.ahead > 1);
+    const auto prefetch = [&](const Value& distance) {
+      a.prefetch(distance);
+      x.prefetch(distance);
+    };
+    // conj(A) * x is conj(A * conj(x)), which leaves the elements of A alone.
+    const Value conjugate = conjugate_a_ != conjugate_x_;
+    const Value last = k_.let("last", share.place(share.runs * share.width - 1));
 
     // All the loads of a tile come before its multiply-adds, so that they are in flight together.
     const auto whole_tile = [&] {
-      const Pointer held = k_.registers("held", real_.arithmetic().vector(p_.vw), {walk.steps_j, walk.steps_i});
-      walk.each_run(
-          [&](const auto& run) { held(run.step_j, run.step_i) = vector_in(run_at(a_at, run), p_.vw, p_.aligned); });
-      const Pointer xs = k_.registers("xs", real_.arithmetic().vector(share.width), {c_.vectors, share.runs});
-      k_.unroll({"_v", c_.vectors}, {"_r", share.runs},
-                [&](Value v, Value run) { xs(v, run) = x_run(v, run * share.items * share.width, share.width); });
-      add_tile(held, xs);
+      const Pointer held = a.take();
+      const Pointer xs = x.take();
+      // The last step loads its own tile again, so no load needs a guard.
+      if (p_.ahead > 0) prefetch(k_.let("distance", select(left - side > last, side, 0)));
+      add_tile(held, [&](const Value& v, const Value& run) { return conj_if(conjugate, xs(v, run)); });
       a_at += side * a_inc;
       x_at += side * x_inc;
       left -= side;
     };
-    k_.while_([&] { return left > share.place(share.runs * share.width - 1); }, whole_tile).unroll_by(1);
+    if (p_.ahead > 0) k_.if_(left > last, [&] { prefetch(k_.literal(i32, 0)); });
+    k_.while_([&] { return left > last; }, whole_tile).unroll_by(1);
     const auto one_term = [&](Value n) {
       const Value place = k_.let("place", share.place(n));
       k_.if_(place >= left, [&] { k_.break_(); });
       const Pointer xs = k_.registers("xs", real_.arithmetic(), c_.vectors);
-      k_.unroll("_v", c_.vectors, [&](Value v) { xs[v] = x_run(v, place, 1); });
+      k_.unroll("_v", c_.vectors, [&](Value v) { xs[v] = conj_if(conjugate, x_at[v * x_.ld + place * x_inc]); });
       add_term(a_at + place * a_inc, xs);
     };
     k_.for_("n", 0, share.runs * share.width, one_term).unroll_by(1);
@@ -140,8 +151,10 @@ class GemvKernel {
     k_.unroll("_j", walk.steps_j,
               [&](Value j) { columns[j] = min(first + walk.first_j + walk.along(j), length_ - 1) * a_.ld; });
 
-    const auto run_at = [&](const Pointer& a_at, const auto& run) { return (a_at + columns[run.step_j])[run.i]; };
-    const auto add_tile = [&](const Pointer& held, const Pointer& xs) {
+    const auto run_at = [&](const Pointer& a_at, const Value& j, const Value& i) {
+      return a_at + columns[j] + walk.down(i);
+    };
+    const auto add_tile = [&](const Pointer& held, const auto& xs) {
       k_.unroll("_i", walk.steps_i, [&](Value i) {
         for (int lane = 0; lane < p_.vw; lane += lanes) {
           const auto part = [&](const Value& run) { return lanes == p_.vw ? run : run.lane(lane); };
@@ -172,10 +185,10 @@ class GemvKernel {
     const Pointer rows = k_.registers("rows", i32, walk.steps_i, 0);
     k_.unroll("_i", 1, walk.steps_i, 1, [&](Value i) { rows[i] = convert(run_start(row + walk.down(i)) - row, i32); });
 
-    const auto run_at = [&](const Pointer& a_at, const auto& run) {
-      return a_at[share.place(run.step_j) * a_.ld + rows[run.step_i]];
+    const auto run_at = [&](const Pointer& a_at, const Value& j, const Value& i) {
+      return a_at + (share.place(j) * a_.ld + rows[i]);
     };
-    const auto add_tile = [&](const Pointer& held, const Pointer& xs) {
+    const auto add_tile = [&](const Pointer& held, const auto& xs) {
       k_.unroll("_r", share.runs, [&](Value run) {
         for (int lane = 0; lane < width; lane++) {
           each_sum([&](Value i, Value v) {
