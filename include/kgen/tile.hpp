@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kgen/tile/copy.hpp"
+#include "kgen/tile/instructions/half_pairs.hpp"
 #include "kgen/tile/instructions/table.hpp"
 #include "kgen/tile/mma.hpp"
 #include "kgen/tile/pipeline.hpp"

@@ -187,7 +187,7 @@ TEST_SUITE("device") {
     const blas_test::Blas on = blas_test::blas_on(posing);
     check_attention<Half>(windowed(150), 16, on);
     CHECK(posing->trials == 1);
-    CHECK(kgen::mma_instructions().at(on.last_choice().settings.at("INSTRUCTION")).is_plain());
+    CHECK(on.last_choice().settings.at("ARCHITECTURE") == 0);
   }
 }
 

@@ -6,8 +6,7 @@
 
 namespace tensor_test::fallbacks {
 
-using kgen::detail::blas::passes_trial;
-using kgen::detail::blas::TensorTrial;
+using kgen::detail::blas::gemm_trial;
 
 kgen::DeviceInfo nvidia_gpu(int capability, const char* driver = "555.42.02") {
   kgen::DeviceInfo info = kgen::tools::described_gpu("A GPU", "NVIDIA Corporation", 132, 1024, 49152);
@@ -19,8 +18,8 @@ kgen::DeviceInfo nvidia_gpu(int capability, const char* driver = "555.42.02") {
 Instructions best_permitted(const kgen::DeviceInfo& on, Instructions most = Instructions::wgmma) {
   kgen::BlasOptions options;
   options.tensor_cores = most;
-  return *std::find_if(every_set.rbegin(), every_set.rend(),
-                       [&](Instructions set) { return kgen::detail::blas::is_permitted(on, options, set); });
+  const auto rows = kgen::detail::blas::permitted_rows(on, options, kgen::f16);
+  return rows.empty() ? Instructions::portable : rows[0]->isa.permission();
 }
 
 TEST_CASE("the device, its driver and the options each limit the instruction set") {
@@ -30,6 +29,9 @@ TEST_CASE("the device, its driver and the options each limit the instruction set
   CHECK(best_permitted(nvidia_gpu(80)) == Instructions::mma);
   CHECK(best_permitted(nvidia_gpu(120)) == Instructions::mma);
   CHECK(best_permitted(nvidia_gpu(75)) == Instructions::portable);
+  const kgen::DeviceInfo radeon = kgen::tools::described_gpu("gfx1100", "AMD", 48, 256, 65536);
+  CHECK(best_permitted(radeon) == Instructions::mma);
+  CHECK(best_permitted(radeon, Instructions::portable) == Instructions::portable);
   CHECK(best_permitted(nvidia_gpu(90), Instructions::mma) == Instructions::mma);
   CHECK(best_permitted(nvidia_gpu(90), Instructions::portable) == Instructions::portable);
 }
@@ -46,23 +48,36 @@ TEST_CASE("KGEN_TENSOR_CORES lowers the limit, and never raises it") {
   CHECK_THROWS_WITH_AS(under("fast"), "KGEN_TENSOR_CORES is wgmma, mma or off, not 'fast'", kgen::ArgumentError);
 }
 
-TEST_CASE("the model's tiles leave room below 48 KiB with mma, and none is larger than its trial's") {
+TEST_CASE("the model's tiles leave room below 48 KiB with mma, and on Hopper none is larger than its trial's") {
   namespace detail = kgen::detail::blas;
   Engine engine(std::make_shared<kgen::tools::DescribedDevice>(nvidia_gpu(90)), nullptr, {});
   const detail::Plan plan(engine);
   const auto kib = [](const kgen::Source& source) { return source.entries[0].local_bytes / 1024; };
-  for (const Instructions instructions : {Instructions::mma, Instructions::wgmma}) {
-    const std::size_t tried = kib(TensorTrial(instructions).source(plan.device()));
-    if (instructions == Instructions::mma) CHECK(tried < 48);
+  for (const int architecture : {80, 90}) {
     for (const auto& [type, transposed] : {std::pair(kgen::f16, false), {kgen::f16, true}, {kgen::f64, false}}) {
-      detail::TensorParameters p;
-      p.instructions = instructions;
+      const kgen::MmaInstruction& row = kgen::mma_instruction(architecture, type);
+      detail::TensorParameters p = detail::parameters_for(row);
       p.transpose_a = transposed;
-      p = detail::model_tensor_gemm(plan, {type, Op::none, Op::none, 8192, 8192, 8192, 1, {}, {}, 0, {}}, p);
-      p.aligned = true;
-      CHECK(kib(kgen::generate(kgen::blas_kernels::gemm_tensor(type, p))) <= tried);
+      p = detail::model_tensor_gemm(plan, {type, Op::none, Op::none, 8192, 8192, 8192, 1, {}, {}, 0, {}}, row, p);
+      const std::size_t chosen = kib(kgen::generate(kgen::blas_kernels::gemm_tensor(type, p)));
+      CHECK(chosen <= (architecture == 80 ? 47 : kib(gemm_trial(plan.device(), row).source)));
     }
   }
+}
+
+TEST_CASE("another vendor's row is used only once it has passed its trial") {
+  std::string built;
+  const auto radeon =
+      std::make_shared<kgen::tools::DescribedDevice>(kgen::tools::described_gpu("gfx1100", "AMD", 48, 256, 65536),
+                                                     [&](const kgen::Source& source) { built += source.text; });
+  Engine engine(radeon, nullptr, {});
+  const kgen::detail::blas::GemmProblem gemm{kgen::f16, Op::none,     Op::none,     512, 512,         512,
+                                             1,         {{}, 0, 512}, {{}, 0, 512}, 0,   {{}, 0, 512}};
+  kgen::detail::blas::Plan plan(engine);
+  CHECK_FALSE(gemm_on_tensor_cores(plan, gemm));  // a described device computes nothing
+  CHECK(built.empty());
+  CHECK(kgen::detail::blas::TensorGemm(plan, gemm).add_launches(&kgen::mma_instruction(1100, kgen::f16)));
+  CHECK(built.find("__builtin_amdgcn_wmma") != std::string::npos);
 }
 
 TEST_SUITE("device") {
@@ -94,19 +109,8 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("the trial of wgmma passes on Hopper alone") {
-    const bool on_hopper = instruction_sets().back() == Instructions::wgmma;
-    CHECK(passes_trial(*real_device(), Instructions::wgmma) == on_hopper);
-    if (on_hopper) CHECK(passes_trial(*real_device(), Instructions::mma));
-  }
-
-  TEST_CASE("a trial fails on a wrong answer") {
-    const TensorTrial trial(instruction_sets().back());
-    kgen::Source source = trial.source(device());
-    CHECK(trial.passes(*real_device(), source));
-    const std::string one_step_short = kgen::detail::replaced(source.text, "step < steps", "step < steps - 1");
-    REQUIRE(one_step_short != source.text);
-    source.text = one_step_short;
-    CHECK_FALSE(trial.passes(*real_device(), source));
+    const auto trial = gemm_trial(device(), kgen::mma_instruction(90, kgen::f16));
+    CHECK(trial.passes_on(*real_device()) == (instruction_sets().back() == Instructions::wgmma));
   }
 
   TEST_CASE("a tuning entry cannot bring back a set that is turned off") {

@@ -1,27 +1,11 @@
 // The code of docs/tensor-cores.md, and of docs/blas.md where it fuses.
 #include "products.hpp"
-#include "support/runner.hpp"
 
 namespace tensor_test::manual {
-
-using kgen::Builder;
-using kgen::Value;
 
 std::vector<Half> halves(std::size_t count, double value) { return {count, Half(value)}; }
 
 TEST_SUITE("device") {
-  TEST_CASE("the manual's own product") {
-    constexpr std::size_t side = 128;
-    const Instructions instructions = instruction_sets().back();
-    kgen::Program program;
-#include "manual/tensor-cores/product.inc"
-    std::vector<float> result(side * side);
-    std::vector<std::uint8_t> workspace(kgen::Pipeline::workspace_bytes);
-    kgen::test::Runner(program).run("", {side, side, 8, halves(side * 8, 2), halves(side * 8, 3), result, workspace},
-                                    kgen::Grid{kgen::Pipeline::work_items(product)});
-    CHECK(kgen::test::all_close(result, std::vector<float>(side * side, 48), 0));
-  }
-
   TEST_CASE("the manual's option for the split form") {
 #include "manual/tensor-cores/split.inc"
     check_gemm<float>(new_blas(options), Layout::col_major, Op::none, Op::none, 5, 6, 7);

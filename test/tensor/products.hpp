@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "blas/references.hpp"
-#include "kgen/tensor.hpp"
 
 namespace tensor_test {
 

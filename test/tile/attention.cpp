@@ -98,8 +98,18 @@ TEST_SUITE("device") {
     const TiledMma two_warpgroups(mma_instruction("wgmma.k16.f32.f16.f16"), 2);
     const Kernels kernels({f16, 32, {16}}, {two_warpgroups, 128, 32, 0, 2});
     kernels.check(windowed(140));
-    kernels.check({1, 3, 1, 140, 4, unlimited, 0});  // some jobs have no keys
+    kernels.check({1, 3, 1, 140, 4, unlimited, 0});    // some jobs have no keys
+    kernels.check({1, 1, 1, 300, 300, unlimited, 0});  // long jobs are paired with short ones
     Kernels({bf16, 16, {16}}, small_tiling(mma_instruction("mma.m16n8k16.f32.bf16.bf16.f32"))).check(windowed(70));
+  }
+
+  TEST_CASE("jobs may share out the columns of a head, also under a split over the keys") {
+    Tiling tiling = small_tiling(multiply_add_instruction(f32), 4);
+    tiling.bk = 16;
+    Case c = windowed(9);
+    Kernels({f16, 40, {16}}, tiling).check(c);
+    c.parts = 2;
+    Kernels({f16, 40, {16}, true}, tiling).check(c);
   }
 
   TEST_CASE("attention has the usual head sizes") {
@@ -134,6 +144,12 @@ TEST_SUITE("device") {
     CHECK(kernels.check(with_values({1, 1, 1, 2, 2, unlimited, 0}, {3, not_a_number}, 1, 1))[0] == 3);
     CHECK(kernels.check(with_values({1, 1, 1, 2, 2, unlimited, 0}, {3, HUGE_VAL}, 1, 1)) == Floats{3, HUGE_VALF});
     kernels.check({1, 6, 3, 2, 5});
+    // A scale that is not positive turns the order of the scores, or makes them equal.
+    for (const float scale : {-0.5F, 0.0F}) {
+      Case c = windowed(40);
+      c.scale = scale;
+      kernels.check(c);
+    }
   }
 
   TEST_CASE("a user's rules change and hide scores, also in a split over the keys of one token") {

@@ -2,11 +2,13 @@
 #include <cstring>
 
 #include "kgen/kernels/blas/gemm_tensor.hpp"
-#include "kgen/kernels/ml/gemm_tiled.hpp"
 #include "rows.hpp"
+#include "support/compilers.hpp"
 #include "support/parts.hpp"
 
 namespace tile_test::gemm {
+
+using blas_kernels::GemmTensorParameters;
 
 /// Whole numbers that every format holds, as bytes. All else in the buffer is NaN, or large.
 struct Matrix {
@@ -32,37 +34,48 @@ struct Matrix {
   std::vector<std::uint8_t> bytes;
 };
 
-/// On sizes that the tiles overhang on every side. Oclgrind has time for one tile.
-void check_product(GemmOperands operands, const Tiling& tiling, Style style = Style::readable) {
-  const int m = tiling.bm + (on_oclgrind() ? -1 : 3);
-  const int n = tiling.bn + (on_oclgrind() ? -1 : 5);
-  const int k = (on_oclgrind() ? 1 : 2) * tiling.bk + 7;
-  const int padding = operands.alignment.bytes == 16 ? 16 : 1;
-  const Matrix a(operands.type, m, k, operands.a_contiguous, padding, 1);
-  const Matrix b(operands.type, k, n, operands.b_contiguous, padding, 2);
-  const int ldc = rounded_up(n, 4) + 4;
-  std::vector<double> expected(m * ldc, -7);
+/// C = 2 A B + beta C, on sizes that the tiles overhang on every side. Oclgrind has time for one tile.
+void check_product(const MmaInstruction& row, Type type, const GemmTensorParameters& p, int beta = 0,
+                   Style style = Style::readable) {
+  const int bk = p.k_bytes / static_cast<int>(type.bytes());
+  const int m = p.teams * p.bm + (on_oclgrind() ? -8 : p.aligned ? 8 : 3);
+  const int n = p.bn + (on_oclgrind() ? -1 : 5);
+  const int k = (on_oclgrind() ? 1 : p.stages) * bk + 7;
+  const int padding = p.alignment == 16 ? 16 : 1;
+  const Matrix a(type, m, k, p.transpose_a ? Dim::column : Dim::row, padding, 1);
+  const Matrix b(type, k, n, p.transpose_b ? Dim::column : Dim::row, padding, 2);
+  const int ldc = m + 8;
+  std::vector<double> expected(n * ldc, -7);
   for (int i = 0; i < m; ++i) {
     for (int j = 0; j < n; ++j) {
-      expected[i * ldc + j] = 0;
-      for (int p = 0; p < k; ++p) expected[i * ldc + j] += 2 * a.at(i, p) * b.at(p, j);
+      expected[j * ldc + i] *= beta;
+      for (int d = 0; d < k; ++d) expected[j * ldc + i] += 2 * a.at(i, d) * b.at(d, j);
     }
   }
-  operands.result = tiling.mma.instruction().accumulator_type;
-  operands.c_alignment = {16};
-  const Built kernel(gemm_tiled(operands, tiling), tiling.mma.instruction(), style);
-  const auto run = [&](auto zero) {
-    std::vector<decltype(zero)> c(expected.size(), -7);
-    kernel.run({m, n, k, zero + 2, a.bytes, 0, a.ld, b.bytes, 0, b.ld, c, 0, ldc, workspace(), 0});
+  const Built kernel(blas_kernels::gemm_on_row(row, type, p, {}), row, style);
+  const auto run = [&](auto element, auto zero) {
+    std::vector<decltype(element)> c(expected.size(), decltype(element)(-7));
+    for (double& each : expected) each = static_cast<decltype(element)>(each);
+    kernel.run(
+        {m, n, k,   1, a.bytes, 0, a.ld, 0, b.bytes, 0, b.ld, 0, workspace(), 0, 0, 0, zero + 2, decltype(zero)(beta),
+         c, 0, ldc, 0});
     CHECK(all_close(c, expected, 0));
   };
-  operands.result == i32 ? run(0) : operands.result == f32 ? run(0.0F) : run(0.0);
+  if (type == f16) return run(Half{}, 0.0F);
+  if (type == bf16) return run(BFloat16{}, 0.0F);
+  type.is_integer() ? run(0, 0) : type == f64 ? run(0.0, 0.0) : run(0.0F, 0.0F);
 }
 
-Tiling small_tiling(const MmaInstruction& row, int stages) {
-  const TiledMma mma(row, row.is_asynchronous ? 1 : 2, row.is_asynchronous ? 1 : row.items() == 1 ? 16 : 2);
-  return {mma, mma.least_shape().rows * (row.is_asynchronous || on_oclgrind() ? 1 : 2), mma.least_shape().columns * 2,
-          std::max(2 * row.k(), 16), stages};
+/// The smallest tile in which every work-item repeats the row, in at least one direction.
+GemmTensorParameters small_tile(const MmaInstruction& row, Type type, int stages = 2) {
+  GemmTensorParameters p;
+  p.instructions = row.isa.permission();
+  p.bm = row.n() == 32 ? 64 : 32;
+  p.bn = row.isa.has_tma || row.m() > 16 || row.isa.attribute != nullptr ? 64 : 32;
+  p.k_bytes = std::clamp(2 * row.k() * static_cast<int>(type.bytes()), 32, 128);
+  p.stages = stages;
+  p.aligned = true;
+  return p;
 }
 
 void check_rows(Part part) {
@@ -71,10 +84,13 @@ void check_rows(Part part) {
     ++turn;
     if (!part.takes_next()) continue;
     INFO(row.name);
-    GemmOperands operands{row.operand_type, {}};
-    if (!row.is_asynchronous && turn % 2 == 0) std::swap(operands.a_contiguous, operands.b_contiguous);
-    if (row.is_asynchronous || turn % 3 != 0) operands.alignment = {16};
-    check_product(operands, small_tiling(runnable(row), row.is_asynchronous ? 2 : 1 + turn % 3),
+    GemmTensorParameters p = small_tile(row, row.operand_type, 2 + turn % 2);
+    if (!row.is_asynchronous && turn % 2 == 0) std::swap(p.transpose_a, p.transpose_b);
+    if (!row.isa.has_tma && turn % 3 == 0) {
+      p.alignment = 1;
+      p.aligned = false;
+    }
+    check_product(runnable(row), row.operand_type, p, turn % 4 == 1 ? 3 : 0,
                   turn % 8 == 0 ? Style::expanded : Style::readable);
   }
 }
@@ -82,11 +98,37 @@ void check_rows(Part part) {
 constexpr const char* wgmma = "wgmma.k16.f32.f16.f16";
 
 void check_swizzles(const MmaInstruction& row) {
-  for (const int side : {48, 96, 64}) {
+  GemmTensorParameters p = small_tile(row, f16);
+  p.transpose_a = false;
+  p.transpose_b = true;
+  p.k_bytes = 32;
+  // With INSTRUCTIONS=2, a tile of A is padded to lines of 128 bytes.
+  for (const auto& [side, is_padded] : {std::pair{48, false}, {96, false}, {80, true}}) {
     INFO(side);
-    check_product({f16, {}, Dim::row, Dim::column, {16}}, {TiledMma(row, 1), 64, side, 16});
+    p.bm = side;
+    p.instructions = is_padded ? Instructions::wgmma : Instructions::mma;
+    check_product(row, f16, p);
   }
-  check_product({f16, {}, Dim::column, Dim::row, {16}}, {TiledMma(row, 2), 128, 8, on_oclgrind() ? 48 : 128, 3});
+  p = small_tile(row, f16, 3);
+  p.bm = 16;
+  p.bn = 128;
+  p.warps = 8;
+  p.k_bytes = 128;
+  check_product(row, f16, p);
+}
+
+TEST_CASE("NVIDIA's assembler takes each of its rows") {
+  if (!have_nvrtc()) return;
+  for (const MmaInstruction& row : mma_instructions()) {
+    if (!row.isa.is_ptx) continue;
+    INFO(row.name);
+    const Program program = blas_kernels::gemm_on_row(row, row.operand_type, small_tile(row, row.operand_type), {});
+    const std::string cuda = to_cuda(program);
+    CHECK((cuda.find("cp.async.bulk.tensor") != std::string::npos) == row.isa.has_tma);
+    CHECK_FALSE(detail::has_deferred_ptx(cuda));
+    CHECK(detail::has_deferred_ptx(to_opencl(program)) == row.isa.has_tma);
+    CHECK(nvrtc_complaints(cuda, std::max(row.isa.architecture, 80)) == "");
+  }
 }
 
 TEST_SUITE("oclgrind") {
@@ -95,13 +137,17 @@ TEST_SUITE("oclgrind") {
   TEST_CASE("wgmma's descriptors serve each swizzle, along k and across it") { check_swizzles(runnable(wgmma)); }
 
   TEST_CASE("a swapped row gives the same product") {
-    for (const char* name : {"mfma_f32_32x32x8f16", "mma.m16n8k16.f32.f16.f16.f32"})
-      check_product({f16, {}}, small_tiling(runnable(name).swapped(), 2));
+    for (const char* name : {"mfma_f32_32x32x8f16", "mma.m16n8k16.f32.f16.f16.f32"}) {
+      const MmaInstruction row = runnable(name).swapped();
+      check_product(row, f16, small_tile(row, f16));
+    }
   }
 
   TEST_CASE("multiply-adds take narrow operands") {
-    check_product({f8_e4m3, {}}, small_tiling(multiply_add_instruction(f32), 2));
-    check_product({i8, {}}, small_tiling(multiply_add_instruction(i32), 2));
+    for (const Type type : {f8_e4m3, i8}) {
+      const MmaInstruction row = multiply_add_instruction(type);
+      check_product(row, type, small_tile(row, type));
+    }
   }
 }
 
@@ -111,31 +157,21 @@ TEST_SUITE("device") {
     for (const MmaInstruction& row : mma_instructions()) {
       if (!row.isa.is_ptx) continue;
       INFO(row.name);
-      check_product({row.operand_type, {}, Dim::column, Dim::row, {16}}, small_tiling(row, 3));
+      GemmTensorParameters p = small_tile(row, row.operand_type, 3);
+      if (!row.is_asynchronous && row.operand_type != i8) std::swap(p.transpose_a, p.transpose_b);
+      if (row.operand_type == f8_e4m3) p.bn = 128;  // two blocks of rows
+      check_product(row, row.operand_type, p);
     }
-    check_product({f16, {}, Dim::row, Dim::column, {16}},
-                  small_tiling(mma_instruction("mma.m16n8k16.f32.f16.f16.f32"), 2));
     check_swizzles(mma_instruction(wgmma));
   }
 
-  TEST_CASE("the model runs gemm-tensor rightly, as the GPU does") {
+  TEST_CASE("two teams take turns at the jobs, on the device or on a model of it") {
     if (!have_program("c++")) return;
-    const int m = 72;
-    const int n = 72;
-    const int k = 200;
-    for (const Instructions set : {Instructions::mma, Instructions::wgmma}) {
-      blas_kernels::GemmTensorParameters parameters;
-      parameters.instructions = set;
-      parameters.transpose_a = false;
-      const Matrix a(f16, m, k, Dim::row, 0, 1);
-      const Matrix b(f16, k, n, Dim::row, 0, 2);
-      std::vector<Half> c(m * n);
-      std::vector<double> expected(m * n);
-      for (int i = 0; i < m * n * k; ++i) expected[i / k] += a.at(i / k % m, i % k) * b.at(i % k, i / k / m);
-      OnHopperModel(generate(blas_kernels::gemm_tensor(f16, parameters), {Language::cuda}))
-          .run({m, n, k, 1, a.bytes, 0, a.ld, 0, b.bytes, 0, b.ld, 0, workspace(), 0, 0, 0, 1.0F, 0.0F, c, 0, m, 0},
-               groups);
-      CHECK(all_close(c, expected, 0));
+    for (const Type type : {f16, f64}) {
+      const MmaInstruction& row = mma_instruction(90, type);
+      GemmTensorParameters p = small_tile(row, type, 3);
+      p.teams = 2;
+      check_product(row, type, p, 1);
     }
   }
 
@@ -143,9 +179,12 @@ TEST_SUITE("device") {
     const int k = 1041;
     const std::vector<std::int8_t> all(1056, 127);
     for (const char* name : {"mma.m16n8k32.s32.s8.s8.s32", "fma.int"}) {
+      const MmaInstruction row = runnable(name);
+      GemmTensorParameters p = small_tile(row, i8);
+      p.aligned = false;
       std::vector<int> c(1);
-      const Built kernel(gemm_tiled({i8, i32}, small_tiling(runnable(name), 2)), runnable(name));
-      kernel.run({1, 1, k, 1, all, 0, k, all, 0, k, c, 0, 1, workspace(), 0});
+      Built(blas_kernels::gemm_on_row(row, i8, p, {}), row).run({1, 1,           k, 1, all, 0, 1056, 0, all, 0, 1056,
+                                                                 0, workspace(), 0, 0, 0,   1, 0,    c, 0,   1, 0});
       CHECK(c[0] == 16790289);
     }
   }

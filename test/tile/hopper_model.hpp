@@ -82,7 +82,6 @@ class HopperModel {
     /// Groups of unfinished cp.async or wgmma. The last is not yet committed.
     std::deque<std::vector<Action>> unfinished = {{}};
     std::map<void*, std::pair<Bits, int>> hidden;  // an accumulator's value, and the products that are to add to it
-    std::map<int, long> meetings;
   };
   struct Barrier {
     int count = 0;
@@ -117,8 +116,8 @@ class HopperModel {
     wait_until([] { return false; });
   }
   void meet(int barrier, long count) {
-    const long all = ++self().meetings[barrier] * count;
-    long& arrived = ++arrivals_[barrier];
+    long& arrived = arrivals_[barrier];
+    const long all = (arrived++ / count + 1) * count;
     wait_until([&arrived, all] { return arrived >= all; });
   }
   void meet_warp() { meet(100 + static_cast<int>(current_ / 32), 32); }
@@ -169,17 +168,24 @@ class HopperModel {
     const std::string text = barrier_at == std::string::npos ? whole : whole.substr(barrier_at);
     const auto is = [&](const char* start) { return kgen::detail::starts_with(text, start); };
     if (text.find("try_wait") != std::string::npos) return try_wait(arguments);
+    if (text.find("elect.sync") != std::string::npos) return set(arguments[0], lane() == 0 ? 1 : 0);
+    if (text.find("@p mbarrier.arrive") != std::string::npos)
+      return arguments[1].bits != 0 ? arrive(barriers_.at(arguments[0].bits), 0) : void();
     const Lists o = operands_in(text, arguments);
     const auto number = [&](std::size_t i) { return o.at(i).at(0).bits; };
     if (is("bar.sync"))
       return meet(static_cast<int>(number(0)),
                   o.size() > 1 ? static_cast<long>(number(1)) : static_cast<long>(items_.size()));
+    if (is("bar.arrive")) return void(++arrivals_[static_cast<int>(number(0))]);
     if (is("bar.warp.sync")) return meet_warp();
     if (is("mov")) return set(o[0][0], number(1));
     if (is("shfl.sync.down")) return set(o[0][0], from_warp(o[1])[std::min<Bits>(lane() + number(2), 31)][0]);
     if (is("shfl")) return set(o[0][0], from_warp(o[1])[is("shfl.sync.bfly") ? lane() ^ number(2) : number(2)][0]);
     if (is("ex2")) return set(o[0][0], bits_of(std::exp2(as<float>(number(1)))));
     if (is("cvt")) return convert(text, o);
+    if (is("prmt")) return set(o[0][0], permuted(number(1) | number(2) << 32U, number(3)));
+    if (is("lop3")) return set(o[0][0], looked_up(number(1), number(2), number(3), number(4)));
+    if (is("sub.rn.f16x2") || is("mul.rn.f16x2")) return set(o[0][0], in_halves(is("mul"), number(1), number(2)));
     if (is("dp4a")) return dot_product(o);
     if (is("ldmatrix")) return ldmatrix(text, o);
     if (is("mma.sync")) return mma(text, o);
@@ -189,7 +195,7 @@ class HopperModel {
     if (is("wgmma.wait") || is("cp.async.wait")) return finish(number(0), is("wgmma"));
     if (is("mbarrier.init"))
       return void(barriers_[number(0)] = {static_cast<int>(number(1)), static_cast<int>(number(1))});
-    if (is("mbarrier.arrive")) return arrive(barriers_.at(number(1)), o.size() > 2 ? static_cast<long>(number(2)) : 0);
+    if (is("mbarrier.arrive")) return arrive(barriers_.at(number(1)), static_cast<long>(number(2)));
     if (is("tensormap.replace")) return replace_field(text, o);
     if (is("tensormap.cp_fenceproxy")) return void(std::memcpy(as<void*>(number(0)), shared_ + number(1), 128));
     if (is("cp.async.bulk.tensor")) return tma(o);
@@ -203,6 +209,28 @@ class HopperModel {
     };
     if (kgen::detail::starts_with(text, "cvt.f32")) return set(o[0][0], bits_of<float>(as<kgen::Half>(o[1][0].bits)));
     set(o[0][0], o.size() == 3 ? narrow(1) << 16U | narrow(2) : narrow(1));
+  }
+
+  static Bits permuted(Bits bytes, Bits selectors) {
+    Bits result = 0;
+    for (unsigned i = 0; i < 4; ++i) result |= (bytes >> (selectors >> 4 * i & 7U) * 8 & 255U) << 8 * i;
+    return result;
+  }
+
+  static Bits looked_up(Bits a, Bits b, Bits c, Bits table) {
+    Bits result = 0;
+    for (unsigned i = 0; i < 32; ++i)
+      result |= (table >> ((a >> i & 1U) * 4 + (b >> i & 1U) * 2 + (c >> i & 1U)) & 1U) << i;
+    return result;
+  }
+
+  static Bits in_halves(bool multiplies, Bits a, Bits b) {
+    const auto half = [&](unsigned first) {
+      const double x = as<kgen::Half>(a >> first);
+      const double y = as<kgen::Half>(b >> first);
+      return Bits{kgen::Half(multiplies ? x * y : x - y).bits()} << first;
+    };
+    return half(0) | half(16);
   }
 
   static void dot_product(const Lists& o) {
@@ -227,14 +255,15 @@ class HopperModel {
   struct Format {
     explicit Format(const std::string& text) {
       const auto has = [&](const char* name) { return text.find(name) != std::string::npos; };
-      bytes = has(".f64") ? 8 : has("f16") ? 2 : 1;
+      bytes = has(".f64") ? 8 : has(".tf32") ? 4 : has("f16") ? 2 : 1;
       is_integer = has(".s8");
-      value = has(".f64")    ? read_as<double>
-              : has(".f16")  ? read_as<kgen::Half>
-              : has(".bf16") ? read_as<kgen::BFloat16>
-              : has(".e4m3") ? read_as<kgen::Float8E4M3>
-              : has(".e5m2") ? read_as<kgen::Float8E5M2>
-                             : read_as<std::int8_t>;
+      value = has(".f64") ? read_as<double>
+                          : has(".tf32") ? [](Bits bits) -> double { return as<float>(bits & 0xffffe000U); }
+      : has(".f16") ? read_as<kgen::Half>
+    : has(".bf16")  ? read_as<kgen::BFloat16>
+    : has(".e4m3")  ? read_as<kgen::Float8E4M3>
+    : has(".e5m2")  ? read_as<kgen::Float8E5M2>
+                    : read_as<std::int8_t>;
     }
     template <class T>
     static double read_as(Bits bits) {
@@ -247,7 +276,7 @@ class HopperModel {
     }
     /// Element k of row `row` of A, or of a column of B, in a warp's registers. A has two registers where B has one.
     [[nodiscard]] double in_warp(const Lanes& lanes, int row, int k, int registers_down) const {
-      if (bytes == 8) return value(lanes[4 * row + k][0]);
+      if (bytes == 8) return value(lanes[row % 8 * 4 + k % 4][k / 4 * registers_down + row / 8]);
       const int byte = k * bytes;
       return value(lanes[row % 8 * 4 + byte % 16 / 4][byte / 16 * registers_down + row / 8] >> byte % 4 * 8);
     }
@@ -263,7 +292,7 @@ class HopperModel {
     const auto b = from_warp(o[2]);
     for (int r = 0; r < static_cast<int>(o[0].size()); ++r) {
       double sum = 0;
-      for (int k = 0; k < 32 / format.bytes; ++k)
+      for (int k = 0; k < std::max(4, 16 / format.bytes) * static_cast<int>(o[2].size()); ++k)
         sum += format.in_warp(a, lane() / 4 + r / 2 * 8, k, 2) * format.in_warp(b, lane() % 4 * 2 + r % 2, k, 1);
       set(o[0][r], format.sum(o[3][r].bits, sum));
     }
@@ -322,7 +351,7 @@ class HopperModel {
     std::memset(shared_ + to, 0xff, bytes);
     self().unfinished.back().emplace_back([=] {
       std::memset(shared_ + to, 0, bytes);
-      std::memcpy(shared_ + to, as<const void*>(from), present);
+      if (present > 0) std::memcpy(shared_ + to, as<const void*>(from), present);
     });
   }
 
@@ -340,9 +369,7 @@ class HopperModel {
     wait_until([] { return true; });
   }
 
-  /// One form has an output, which says whether the phase has ended.
   void try_wait(const Argument* arguments) {
-    if (arguments->place != nullptr) set(*arguments++, 1);
     Barrier& barrier = barriers_.at(arguments[0].bits);
     const auto has_ended = [&barrier, parity = arguments[1].bits] { return barrier.phase % 2 != parity; };
     while (!has_ended()) {

@@ -70,11 +70,11 @@ TEST_SUITE("device") {
     if (!have_program("c++")) return;
     const TiledMma mma(mma_instruction("wgmma.k16.f32.f16.f16"), 1);
     Program program;
-    Builder& k = persistent_kernel(program, "totals", mma);
+    Builder& k = program.kernel("totals", WorkGroup{Pipeline::work_items(mma)});
     const Tensor in(k, k.input("in", f16), {3 * 8, 16}, {16, 1}, Align{16});
     const Pointer out = k.output("out", f32);
-    TilePipeline pipe(k, mma, 2, k.output("workspace", u8));
-    pipe.run(3, [&](Value job) {
+    Pipeline pipe(k, mma, 2, k.output("workspace", u8));
+    pipe.run_as_grid(3, 1, [&](Value job) {
       pipe.for_("never", 0, 0, 1, [&](Value) { pipe.load("unused", in.tile({0, 0}, {8, 16})); });
       const LocalTile tile = pipe.load("tile", in.tile({job * 8, 0}, {8, 16}));
       const Value total =
@@ -86,6 +86,33 @@ TEST_SUITE("device") {
     std::vector<float> totals(3);
     Built(program, mma.instruction()).run({values, totals, workspace()});
     CHECK(totals == std::vector<float>{128, 256, 384});
+  }
+
+  TEST_CASE("a kernel multiplies tiles that it fills itself") {
+    if (!have_program("c++")) return;
+    for (const int architecture : {80, 90}) {
+      const TiledMma mma(mma_instruction(architecture, f16), architecture == 90 ? 1 : 4);
+      Program program;
+      Builder& k = program.kernel("by_hand", WorkGroup{mma.work_items()});
+      k.global_size({k.launch_size("groups") * mma.work_items()});
+      const Tensor out(k, k.output("out", f16), {groups, 64, 32}, {64 * 32, 32, 1}, Align{16});
+      const LocalTile a(k, "a", f16, {64, 32}, mma);
+      const LocalTile b(k, "b", f16, {32, 32}, mma);
+      copy(k, a, Computed{a.shape(), [](At e) { return convert((e.row * 3 + e.column) % 7 - 3, f32); }});
+      copy(k, b, Computed{b.shape(), [](At e) { return convert((e.row * 2 + e.column) % 5 - 2, f32); }});
+      k.barrier();
+      const Tile c(k, "c", f32, mma.c(64, 32), 0);
+      mma(k, c, a, b);
+      copy(k, out[k.group_id(0)].tile({0, 0}, c.shape()), c);
+
+      std::vector<Half> results(groups * 64 * 32);
+      Built(program, mma.instruction()).run({results});
+      std::vector<double> expected(results.size());
+      for (int at = 0; at < groups * 64 * 32; ++at) {
+        for (int d = 0; d < 32; ++d) expected[at] += ((at / 32 % 64 * 3 + d) % 7 - 3) * ((d * 2 + at % 32) % 5 - 2);
+      }
+      CHECK(all_close(results, expected, 0));
+    }
   }
 
   TEST_CASE("the attention of tiles.md is right on every vendor's layout") {

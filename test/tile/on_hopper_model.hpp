@@ -84,7 +84,8 @@ class OnHopperModel {
   OnHopperModel& operator=(const OnHopperModel&) = delete;
   ~OnHopperModel() { dlclose(library_); }
 
-  void run(const std::vector<kgen::test::RunArgument>& arguments, unsigned groups) const {
+  void run(const std::vector<kgen::test::RunArgument>& arguments, const kgen::Grid& grid) const {
+    const unsigned groups = groups_of(arguments, grid);
     std::vector<std::int64_t> rooms(arguments.size());
     std::vector<const void*> values;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -103,6 +104,20 @@ class OnHopperModel {
   }
 
  private:
+  [[nodiscard]] unsigned groups_of(const std::vector<kgen::test::RunArgument>& arguments,
+                                   const kgen::Grid& grid) const {
+    using kgen::detail::HostArgument;
+    kgen::detail::HostArguments given;
+    for (const kgen::test::RunArgument& each : arguments)
+      given.push_back(each.value ? HostArgument(*each.value) : HostArgument::scratch());
+    kgen::DeviceInfo roomy;
+    roomy.max_work_group_size = 1024;
+    roomy.max_work_item_sizes = {1024, 1024, 1024};
+    roomy.local_bytes = 1 << 18;
+    const auto geometry = signature_.checked(given, grid, roomy, 1024);
+    return static_cast<unsigned>(geometry.global[0] / geometry.group[0]);
+  }
+
   template <class T>
   T& variable(const char* name) const {
     return *static_cast<T*>(dlsym(library_, name));

@@ -1,7 +1,7 @@
 // Products with GGUF's blocks, beside the dequantiser of the `gguf` package.
 #include <cstring>
 
-#include "kgen/kernels/ml/gemm_quantised.hpp"
+#include "kgen/kernels/ml/families.hpp"
 #include "rows.hpp"
 
 namespace tile_test::quantised {
@@ -40,12 +40,12 @@ std::optional<std::vector<float>> by_gguf(const std::string& type, const Bytes& 
 }
 
 void check_product(const WeightFormat& format, const Bytes& blocks, const std::vector<float>& weights, int n,
-                   const MmaInstruction& row) {
+                   const MmaInstruction& row, int across = 1) {
   INFO(row.name);
   const int k = static_cast<int>(weights.size()) / n;
   const int row_bytes = static_cast<int>(blocks.size()) / n;
   const TiledMma mma(row, row.is_asynchronous ? 1 : row.items() == 1 ? 16 : 2);
-  const Tiling tiling{mma, mma.least_shape().rows, mma.least_shape().columns, format.weights == 5 ? 80 : 256};
+  const Tiling tiling{mma, mma.least_shape().rows, mma.least_shape().columns * across, format.weights == 5 ? 80 : 256};
   const Align alignment{static_cast<std::size_t>(row_bytes & -row_bytes)};
   const Built kernel(
       gemm_quantised({format, f16, f32, alignment, Align{k % 8 == 0 ? 16U : 2U}, k % tiling.bk == 0}, tiling), row);
@@ -57,7 +57,8 @@ void check_product(const WeightFormat& format, const Bytes& blocks, const std::v
     expected[i / k] += widen(x[i / (n * k) * k + i % k]) * (row.is_plain() ? weight : float{Half(weight)});
   }
   std::vector<float> y(tokens * n);
-  kernel.run({tokens, n, k, blocks, 0, row_bytes / (format.bytes % 2 == 0 ? 2 : 1), x, 0, k, y, 0, n, workspace(), 0});
+  kernel.run(
+      {tokens, n, k, 0, blocks, 0, row_bytes / (format.bytes % 2 == 0 ? 2 : 1), x, 0, k, y, 0, n, workspace(), 0});
   CHECK(all_close(y, expected, 1e-3));
 }
 
@@ -73,9 +74,31 @@ TEST_SUITE("device") {
       const std::optional<std::vector<float>> weights = by_gguf(type, blocks);
       if (!weights) return;
       check_product(format, blocks, *weights, n, multiply_add_instruction(f32));
-      if ((wide_grid() || format.bytes == 34) && have_program("c++"))
-        check_product(format, blocks, *weights, n, mma_instruction("wgmma.k16.f32.f16.f16"));
+      if (!have_program("c++")) continue;
+      const MmaInstruction& wgmma = mma_instruction(90, f16);
+      if (wide_grid() || format.weights == 32)
+        check_product(format, blocks, *weights, n, wgmma, format.bytes == 18 ? 8 : 1);
+      if (wide_grid() || format.bytes == 18) check_product(format, blocks, *weights, n, for_tokens(wgmma, 1));
     }
+  }
+
+  TEST_CASE("scaled fields are the same in pairs as one at a time, wherever they lie in a byte") {
+    if (!have_program("c++")) return;
+    // Three bits in two's complement, from bit 0 or bit 5 of a byte, after a scale at an odd offset.
+    const WeightFormat format{16, 12, [](const PackedBlock& block, Value i) {
+                                return block.scaled(1, {3 + i / 2, i % 2 * 5, 3, 1, true});
+                              }};
+    constexpr int n = 20;
+    const Bytes blocks = random_blocks(format, n * 20, {1});
+    std::vector<float> weights;
+    for (std::size_t i = 0; i < blocks.size() / 12 * 16; ++i) {
+      const std::uint8_t* block = &blocks[i / 16 * 12];
+      const int bits = block[3 + i % 16 / 2] >> i % 2 * 5 & 7;
+      const float scale = Half::from_bits(static_cast<std::uint16_t>(block[1] | block[2] << 8));
+      weights.push_back(scale * static_cast<float>((bits < 4 ? bits : bits - 8) - 1));
+    }
+    check_product(format, blocks, weights, n, mma_instruction(80, f16));
+    check_product(format, blocks, weights, n, mma_instruction(0, f16));
   }
 
   TEST_CASE("a product of small weights and large inputs does not overflow") {
@@ -84,7 +107,7 @@ TEST_SUITE("device") {
     const MmaInstruction row = runnable("mma.m16n8k16.f32.f16.f16.f32");
     std::vector<float> y(1);
     Built(gemm_quantised({q4_0(), f16, f32}, {TiledMma(row, 1), 16, 8, 64}), row)
-        .run({1, 1, 32, block, 0, 9, std::vector<Half>(32, Half(3000)), 0, 32, y, 0, 1, workspace(), 0});
+        .run({1, 1, 32, 0, block, 0, 9, std::vector<Half>(32, Half(3000)), 0, 32, y, 0, 1, workspace(), 0});
     CHECK(y[0] == 96000);
   }
 }

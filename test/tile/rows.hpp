@@ -35,7 +35,8 @@ inline Runner runner_for(const Program& program, Style style = Style::readable) 
 
 inline constexpr int groups = 2;
 
-/// A pipeline's kernel, which is launched in two groups. PTX that the device lacks runs on the host's model.
+/// A pipeline's kernel, which is launched in two groups if it leaves their number open. PTX that the device lacks runs
+/// on the host's model.
 class Built {
  public:
   Built(const Program& program, const MmaInstruction& row, Style style = Style::readable) {
@@ -47,7 +48,8 @@ class Built {
   }
 
   void run(const std::vector<RunArgument>& arguments) const {
-    model_ ? model_->run(arguments, groups) : runner_.value().run("", arguments, Grid::from({{"groups", groups}}));
+    model_ ? model_->run(arguments, Grid::from({{"groups", groups}}))
+           : runner_.value().run("", arguments, Grid::from({{"groups", groups}}));
   }
 
  private:
@@ -55,9 +57,7 @@ class Built {
   std::optional<OnHopperModel> model_;
 };
 
-inline std::vector<std::uint8_t> workspace() {
-  return std::vector<std::uint8_t>(groups * TilePipeline::workspace_bytes);
-}
+inline std::vector<std::uint8_t> workspace() { return std::vector<std::uint8_t>(groups * Pipeline::workspace_bytes); }
 
 /// Calls `body(T{})` with the host's type.
 template <class Body>

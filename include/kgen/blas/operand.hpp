@@ -14,6 +14,7 @@ inline HostArgument scalar_argument(Type type, Scalar value) {
   if (type == complex_f64) return value;
   if (type == complex_f32) return std::complex<float>(value);
   if (type == f64) return value.real();
+  if (type.is_integer()) return static_cast<int>(value.real());
   return static_cast<float>(value.real());
 }
 
@@ -56,6 +57,10 @@ struct MatrixOperand {
   [[nodiscard]] Index alignment() const {
     const Index starts = offset | ld | stride | memory.alignment;
     return starts & -starts;
+  }
+  /// The same in bytes, up to the 16 of the widest access.
+  [[nodiscard]] int vector_bytes(Type type) const {
+    return static_cast<int>(std::min<Index>(16, alignment() * bytes_of(type)));
   }
   /// `lanes` is a power of two.
   [[nodiscard]] bool aligned_to(Index lanes) const { return lanes <= alignment(); }

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "kgen/tensor/instructions.hpp"
+#include "kgen/tile/instructions/permission.hpp"
 #include "kgen/tune/tuning.hpp"
 
 namespace kgen {
@@ -20,8 +20,8 @@ struct BlasOptions {
   Tuning tuning;
   /// The most device memory to keep for intermediate results; 1 MiB or more. It is allocated as calls need it.
   std::size_t scratch_bytes = std::size_t{256} << 20U;
-  /// The most that products may use of NVIDIA's tensor cores: `mma` keeps to what the driver documents, and `portable`
-  /// leaves them unused. The environment variable KGEN_TENSOR_CORES can lower it further.
+  /// The most that products may use of the device's matrix instructions: `mma` keeps to what the driver documents, and
+  /// `portable` leaves them unused. The environment variable KGEN_TENSOR_CORES can lower it further.
   Instructions tensor_cores = Instructions::wgmma;
   FloatMath float_math = FloatMath::exact;
 };

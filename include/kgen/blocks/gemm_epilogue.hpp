@@ -99,24 +99,21 @@ class GemmResult {
     if (epilogue.body) finish_.emplace(program, k, real, index, epilogue);
   }
 
-  /// What to store for `product`, whose lanes run down a column from (row, column). `old` reads the same part of C, and
-  /// is used only where beta is not zero.
-  [[nodiscard]] Value finished(const Value& item, const Value& row, const Value& column, const Value& product,
-                               detail::Callback<Value()> old) const {
-    const Var value = k_.var("value", scaled_by(alpha, product));
-    k_.if_(beta != 0, [&] { value = add_scaled(beta, convert(old(), product.type()), value); });
-    if (!finish_) return value;
-    return make_vector(product.type().lanes(), [&](int lane) {
-      return (*finish_)({value.lane(lane), row + lane, column, item});
-    });
+  /// What to store for an element. It must lie inside C.
+  [[nodiscard]] Value finished(const GemmElement& element) const {
+    return finish_ ? (*finish_)(element) : element.value;
   }
 
-  /// Every lane must lie inside C. `aligned` says that their address is a multiple of their size.
+  /// Scales, finishes and stores `product`, whose lanes run down a column from (row, column) and lie inside C.
+  /// `aligned` says that their address is a multiple of their size.
   void store(const Value& item, const Value& row, const Value& column, const Value& product, bool aligned) const {
     const Pointer first = k_.let("first", c.buffer + (c.offset + item * c.stride + column * c.ld + row));
     const int lanes = product.type().lanes();
     const auto place = [&] { return vector_in(first[0], lanes, aligned); };
-    const Value result = finished(item, row, column, product, [&] { return Value(place()); });
+    const Var value = k_.var("value", scaled_by(alpha, product));
+    k_.if_(beta != 0, [&] { value = add_scaled(beta, convert(place(), product.type()), value); });
+    const auto lane = [&](int i) { return finished({value.lane(i), row + i, column, item}); };
+    const Value result = finish_ ? make_vector(lanes, lane) : Value(value);
     place() = result;
   }
 

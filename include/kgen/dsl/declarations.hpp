@@ -140,7 +140,9 @@ inline Value Builder::work_item(detail::Query query, int dimension, Type type, L
   detail::Expr& expr = storage().start(detail::Opcode::work_item, type, where);
   expr.query = query;
   expr.option = static_cast<std::uint64_t>(dimension);
-  return Value(storage().finish(expr));
+  const Value number(storage().finish(expr));
+  const int team = detail::state_of(function()).team_items;
+  return team > 0 && query == detail::Query::local_id && dimension == 0 ? number & (team - 1) : number;
 }
 
 #define KGEN_WORK_ITEM(member, query)                                            \

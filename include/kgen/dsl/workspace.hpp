@@ -46,6 +46,7 @@ struct FunctionState : Owned {
   Scope* current = nullptr;  // where the next statement goes; null once the body has ended
   std::uint64_t barrier_at = 0;
   unsigned unchecked = 0;  // for the next statement
+  int team_items = 0;      // while a group works as teams of this many, `local_id` counts within each
 };
 
 class Workspace : public Storage {

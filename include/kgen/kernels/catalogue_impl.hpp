@@ -21,6 +21,7 @@
 #include "kgen/kernels/her.hpp"
 #include "kgen/kernels/invert_blocks.hpp"
 #include "kgen/kernels/matmul.hpp"
+#include "kgen/kernels/ml/families.hpp"
 #include "kgen/kernels/symm_to_square.hpp"
 #include "kgen/kernels/transpose.hpp"
 #include "kgen/kernels/transpose_pad.hpp"
@@ -56,10 +57,14 @@ inline std::vector<Family> every_family() {
   families.emplace_back("gemm-split-sum", "Adds the parts of a product under split-K", all, own::gemm_split_sum);
   families.emplace_back("gemm-cpu", "Matrix product for CPUs: packed panels and accumulators in vector registers", all,
                         own::gemm_cpu);
-  families.emplace_back("gemm-tensor", "Matrix product on tensor cores, or in plain loops",
+  families.emplace_back("gemm-tensor", "Matrix product on any vendor's matrix instructions, or on multiply-adds",
                         std::vector<Type>{f16, bf16, f32, f64}, own::gemm_tensor);
   families.emplace_back("tf32-pack", "Rounds or splits a float operand, for gemm-tensor", std::vector<Type>{f32},
                         own::tf32_pack);
+  const std::vector<Type> narrow{f16, bf16};
+  families.emplace_back("attention", "Attention, forward, without storing the scores", narrow,
+                        ml_kernels::attention_family);
+  families.emplace_back("gemm-quantised", "Product with Q4_0 weights", narrow, ml_kernels::gemm_q4_0);
   return families;
 }
 

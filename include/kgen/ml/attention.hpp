@@ -53,7 +53,7 @@ inline void plan_attention(blas::Plan& plan, AttentionCall call) {
   Index starts = 8;
   for (const Heads<blas::Memory>& each : call.tensors)
     starts |= each.buffer.alignment | each.offset | each.batch_stride | each.head_stride | each.row_stride;
-  const auto alignment = static_cast<std::size_t>(2 * (starts & -starts));
+  const auto alignment = static_cast<int>(2 * (starts & -starts));
   const auto add = [](HostArguments& to, const Heads<blas::Memory>& each) {
     to.insert(to.end(), {each.buffer, Index{each.offset}, Index{each.batch_stride}, Index{each.head_stride},
                          Index{each.row_stride}});
@@ -61,7 +61,8 @@ inline void plan_attention(blas::Plan& plan, AttentionCall call) {
 
   plan_with_best_row(plan, call.type, alignment == 16 && call.keys > 0, [&](const MmaInstruction& row) {
     const Tiling tiling = attention_tiling(plan.device(), for_chaining(row), call.rows, call.head_size);
-    const Index jobs = call.batch * call.heads * blas::ceil_div(call.rows, tiling.bm);
+    const Index jobs = call.batch * call.heads * blas::ceil_div(call.rows, tiling.bm) *
+                       (tiling.bk == 0 ? 1 : blas::ceil_div(call.head_size, tiling.bk));
     const Index row_floats = call.head_size + 2;
     const Index part_floats = call.heads * call.rows * row_floats;
     const Index seen = std::min(call.keys, call.left + call.right + tiling.bm);
@@ -69,14 +70,16 @@ inline void plan_attention(blas::Plan& plan, AttentionCall call) {
                                                      seen / (least_blocks_in_part * tiling.bn),
                                                      plan.scratch_left(f32) / 2 / (call.batch * part_floats)}));
 
-    ml_kernels::AttentionProblem problem{call.type, call.head_size, {alignment}, parts > 1, as_rows};
+    auto p = ml_kernels::parameters_of<ml_kernels::AttentionParameters>(tiling);
+    p.head_size = call.head_size;
+    p.alignment = alignment;
+    p.split = parts > 1;
+    p.heads_as_rows = as_rows;
+    ml_kernels::AttentionProblem::Rules rules;
     if (call.rule.code != nullptr)
-      problem.rules = [&](Program& program, Builder& k) { return rules_of(program, k, *call.rule.code); };
-    const KernelSettings settings(
-        tiling,
-        {{"HEAD_SIZE", call.head_size}, {"ALIGNMENT", alignment}, {"SPLIT", parts > 1}, {"HEADS_AS_ROWS", as_rows}});
-    const auto describe = [&](Type, const KernelSettings&) { return ml_kernels::attention(problem, tiling); };
-    const BuiltKernels& kernel = plan.kernels("attention", describe, call.type, settings, call.rule.variant);
+      rules = [&](Program& program, Builder& k) { return rules_of(program, k, *call.rule.code); };
+    const BuiltKernels& kernel =
+        plan.kernels("attention", ml_kernels::attention_with_rules, call.type, p, call.rule.variant, rules);
 
     HostArguments arguments{call.batch, call.heads, call.group, call.rows,
                             call.keys,  call.left,  call.right, call.scale};
@@ -90,10 +93,12 @@ inline void plan_attention(blas::Plan& plan, AttentionCall call) {
     add(arguments, {results.memory, results.offset, part_floats, call.rows * row_floats, row_floats});
     launch_pipeline(plan, kernel[0], tiling, jobs * parts, std::move(arguments), rule_arguments);
 
-    const auto describe_join = [&](Type, const KernelSettings&) { return ml_kernels::attention_join(problem); };
+    const auto describe_join = [&](Type type, const auto&) {
+      return ml_kernels::attention_join(p.problem_in(type, rules));
+    };
     HostArguments joined{call.batch, call.heads, call.rows, parts, results.memory, results.offset};
     add(joined, call.tensors[3]);
-    plan.launch(plan.kernels("attention-join", describe_join, call.type, settings, problem.rules ? 1 : 0)[0],
+    plan.launch(plan.kernels("attention-join", describe_join, call.type, p, rules ? 1 : 0)[0],
                 {call.batch * call.heads * call.rows}, std::move(joined));
   });
 }

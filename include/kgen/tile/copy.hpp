@@ -11,6 +11,7 @@
 #include "kgen/tile/instructions/wgmma.hpp"
 #include "kgen/tile/runs.hpp"
 #include "kgen/tile/statements.hpp"
+#include "kgen/tile/widen.hpp"
 
 namespace kgen {
 
@@ -18,9 +19,11 @@ namespace kgen {
 struct Computed {
   TileShape shape;
   std::function<Value(At)> element;
+  /// May give two 16-bit elements at once, as the bits of a `uint`. It then fills a Tile of those, if there is no map.
+  std::function<Value(At low, At high)> pair = {};
 };
 
-/// Changes each element on its way.
+/// Changes each element on its way. It also gets those that lie past a tensor's edge, and each replica.
 using ElementMap = std::function<Value(Value element, At at)>;
 
 namespace detail::tiles {
@@ -66,25 +69,34 @@ class Copy {
         as_bytes_(!map && to.type == from.type && to.type.bytes() == 1),
         target_(to.runs(k, carrier(to))),
         source_(from.runs(k, carrier(from))),
-        moves_bits_(!map && source_ && to.global == nullptr && to.type == from.type && packing(to.type) > 1) {}
+        moves_bits_(!map && to.type == from.type && packing(to.type) > 1 && (source_ || target_)) {}
 
   /// In the order of a tile's registers, in units of whole words and whole runs.
   void along_registers(const TileLayout& layout) const {
     const std::optional<Runs>& memory = source_ ? source_ : target_;
-    const Digits digits = joined_up(layout.registers);
-    const bool has_runs = memory && !digits.empty() && digits[0].dim == memory->contiguous && digits[0].step == 1;
-    const int length = has_runs ? run_dividing(digits[0].size, memory->longest) : 1;
+    const int length = memory ? run_dividing(run_in_registers(layout, memory->contiguous), memory->longest) : 1;
     const int unit = std::max(length, to_.registers != nullptr ? packing(to_.type) : 1);
     const int count = layout.register_count() / unit;
+    const At own = first_element(k_, layout);
+    const auto named = [&](const char* name, const Value& index) {
+      return memory && !index.known() ? k_.let(name, index) : index;
+    };
+    const At first{named("own_row", own.row), named("own_column", own.column)};
     k_.if_(to_.registers != nullptr || is_first_replica(layout), [&] {
-      k_.unroll("_r", count, [&](Value r) {
-        const auto at = [&](int i) { return element_at(k_, {&layout, r, count, unit, i}, where_); };
-        const Values values = read(unit, length, at);
-        if (to_.registers == nullptr) return write(values, unit, at);
-        const Values words =
-            moves_bits_ ? joined_bits(values, 4) : packed(k_, layout.isa, values, carrier(to_), where_);
-        const int size = static_cast<int>(words.size());
-        for (int i = 0; i < size; ++i) to_.registers->registers()[r * size + i] = Operand(words[i], where_);
+      inside_or_not([&](const Copy& part, bool) {
+        k_.unroll("_r", count, [&](Value r) {
+          const auto at = [&](int i) { return element_at(k_, first, {&layout, r, count, unit, i}, where_); };
+          if (from_.computed != nullptr && from_.computed->pair && !map_ && packing(to_.type) == 2) {
+            const Value word = from_.computed->pair(at(0), at(1));
+            return to_.registers->registers()[r] = Operand(word, where_);
+          }
+          const Values values = moves_bits_ && !source_ ? bits_in_registers(r, unit) : part.read(unit, length, at);
+          if (to_.registers == nullptr) return part.write(values, unit, at);
+          const Values words =
+              moves_bits_ ? joined_bits(values, 4) : packed(k_, layout.isa, values, carrier(to_), where_);
+          const int size = static_cast<int>(words.size());
+          for (int i = 0; i < size; ++i) to_.registers->registers()[r * size + i] = Operand(words[i], where_);
+        });
       });
     });
   }
@@ -96,11 +108,25 @@ class Copy {
       return !end ? leader.longest : end->contiguous == leader.contiguous ? end->longest : 1;
     };
     const int length = run_dividing(to_.shape.along(leader.contiguous), std::min(longest(source_), longest(target_)));
-    share_runs(k_, to_.shape, leader.contiguous, length, items, false, [&](At first) {
+    const auto move = [&](const Copy& part, const At& first, const Operand& skipped, int count) {
       const auto at = [&](int i) {
-        return leader.contiguous == Dim::column ? At{first.row, first.column + i} : At{first.row + i, first.column};
+        const Value along = k_.literal(i32, skipped) + i;
+        return leader.contiguous == Dim::column ? At{first.row, first.column + along}
+                                                : At{first.row + along, first.column};
       };
-      write(read(length, length, at), length, at);
+      part.write(part.read(count, count, at), count, at);
+    };
+    inside_or_not([&](const Copy& part, bool has_guards) {
+      if (!has_guards)
+        return share_runs(k_, to_.shape, leader.contiguous, length, items, 4,
+                          [&](At first) { move(part, first, 0, length); });
+      // Edges are rare, so their loops stay rolled. Unrolled, their guards would hold registers throughout a kernel.
+      share_runs(k_, to_.shape, leader.contiguous, length, items, 1, [&](At first) {
+        if (length == 1) return move(part, first, 0, 1);
+        k_.if_(tensor()->is_whole(first, length), [&] { move(unguarded(), first, 0, length); }).else_([&] {
+          k_.for_("e", 0, length, [&](Value e) { move(part, first, e, 1); }).unroll_by(1);
+        });
+      });
     });
   }
 
@@ -110,10 +136,42 @@ class Copy {
   /// A store would saturate an 8-bit float's infinity, so one that is only moved goes as a byte.
   [[nodiscard]] Type carrier(const CopyEnd& end) const { return as_bytes_ ? u8 : end.type; }
 
+  /// The end that has edges, or null.
+  [[nodiscard]] const Runs* tensor() const {
+    return from_.global != nullptr ? &source_.value() : to_.global != nullptr ? &target_.value() : nullptr;
+  }
+
+  [[nodiscard]] Copy unguarded() const {
+    Copy part = *this;
+    (from_.global != nullptr ? part.source_ : part.target_).emplace(tensor()->unguarded());
+    return part;
+  }
+
+  /// Records `body` twice if one end is a tensor's tile: once for a tile that needs no guards.
+  void inside_or_not(Callback<void(const Copy&, bool has_guards)> body) const {
+    if (tensor() == nullptr) return body(*this, false);
+    // Between registers and whole runs, a guard is only a predicate.
+    const bool has_registers = from_.registers != nullptr || to_.registers != nullptr;
+    if (has_registers && (to_.global != nullptr ? to_.global : from_.global)->tensor().has_whole_runs())
+      return body(*this, true);
+    k_.if_(tensor()->is_inside(), [&] { body(unguarded(), false); }).else_([&] { body(*this, true); });
+  }
+
   [[nodiscard]] Value is_first_replica(const TileLayout& layout) const {
     Digits replicas;
     for (const Digit& digit : layout.items) replicas.push_back({digit.size, Dim::row, digit.dim == Dim::none ? 1 : 0});
     return own_offset(k_, replicas, Dim::row) == 0;
+  }
+
+  /// The bits of the source's run number `r`.
+  [[nodiscard]] Values bits_in_registers(const Value& r, int length) const {
+    const int words = length / packing(from_.type);
+    Values pieces;
+    for (int i = 0; i < words; ++i) pieces.emplace_back(from_.registers->registers()[r * words + i]);
+    if (words > 0) return pieces;
+    for (int i = 0; i < length; ++i)
+      pieces.push_back(element_of(*from_.registers, r * length + i, unsigned_twin(from_.type)));
+    return joined_bits(pieces, length * static_cast<int>(from_.type.bytes()));
   }
 
   /// The mapped elements or, if bits are moved, the pieces that hold them.
@@ -166,6 +224,18 @@ inline void copy_through_local_memory(Builder& k, const Tile& to, const Tile& fr
   k.barrier(Fence::local, where);
 }
 
+/// Every result is worked out before the first is stored, so no guard comes between the map's loads.
+inline void store_results(Builder& k, const TensorTile& to, const Tile& from, const ElementMap& map, Location where) {
+  const int longest = to.tensor().alignment() / static_cast<int>(to.type().bytes());
+  const Tile results(k, {"results", where}, to.type(), from.layout());
+  Copy(k, results, from, map, where).along_registers(from.layout());
+  const Tile runs = arranged_for_stores(k, results, to.contiguous(), longest, where);
+  // A lane may now overwrite what another has read, as in C = A B + C.
+  const Isa& isa = runs.layout().isa;
+  if (runs.layout() != results.layout()) isa.is_emulated ? k.barrier(Fence::global, where) : ptx::sync_warp(k);
+  Copy(k, to, runs, {}, where).along_registers(runs.layout());
+}
+
 }  // namespace detail::tiles
 
 /// `to` is a Tile, a LocalTile or a tensor's tile, and `from` is one of those or a Computed.
@@ -188,6 +258,9 @@ inline void copy(Builder& k, const detail::tiles::CopyEnd& to, const detail::til
   }
   if (to.registers != nullptr && from.local != nullptr && !map && copy_by_ldmatrix(k, *to.registers, *from.local))
     return;
+  if (to.global != nullptr && from.registers != nullptr &&
+      run_in_registers(from.registers->layout(), to.global->contiguous()) % packing(to.type) == 0)
+    return store_results(k, *to.global, *from.registers, map, where);
   const Copy copying(k, to, from, map, where);
   const LocalTile* local = to.local != nullptr ? to.local : from.local;
   if (const Tile* tile = to.registers != nullptr ? to.registers : from.registers) {
@@ -207,7 +280,7 @@ inline void for_each_run(Builder& k, const LocalTile& tile, detail::Callback<voi
   using namespace detail::tiles;
   const Runs runs(k, tile, tile.type());
   const int length = run_dividing(tile.shape().along(tile.contiguous()), runs.longest);
-  share_runs(k, tile.shape(), tile.contiguous(), length, tile.kgen_store().items, false,
+  share_runs(k, tile.shape(), tile.contiguous(), length, tile.kgen_store().items, 4,
              [&](At first) { body(first, runs.load(runs.at(first, length), false)); });
 }
 

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -32,6 +33,12 @@ struct PipelinedLoop {
   Callback<void(Value turn)> turn;
 };
 
+/// The groups take the jobs in turn, `in_a_row` at a time. Without that, each job has a group of its own.
+struct Jobs {
+  Value count;
+  std::optional<Value> in_a_row;
+};
+
 class Feed {
  public:
   Feed(Builder& builder, const TiledMma& mma, int stages, const std::deque<Stream>& streams)
@@ -45,7 +52,7 @@ class Feed {
   Feed& operator=(const Feed&) = delete;
   virtual ~Feed() = default;
 
-  virtual void run(const Value& jobs, LoopBody job) = 0;
+  virtual void run(const Jobs& jobs, LoopBody job) = 0;
   virtual void for_(const PipelinedLoop& loop) = 0;
   virtual LocalTile load(std::size_t stream, const TensorTile& source) = 0;
 
@@ -54,17 +61,23 @@ class Feed {
     return {source.type(), source.shape(), source.contiguous(), isa_};
   }
 
-  [[nodiscard]] LocalTile stage_of(std::size_t stream, const Operand& stage, ProductLog* log = nullptr) const {
+  [[nodiscard]] LocalTile stage_of(std::size_t stream, const Operand& stage, ProductLog* log = nullptr,
+                                   const std::optional<Value>& address = std::nullopt) const {
     const TensorTile& source = streams_[stream].source;
     const Arrangement arrangement = arrangement_of(source);
-    return {{rings_[stream], k.literal(i32, stage) * arrangement.stage_elements(), arrangement, isa_, items_, log},
-            source.contiguous(),
-            source.shape()};
+    return {
+        {rings_[stream], k.literal(i32, stage) * arrangement.stage_elements(), arrangement, isa_, items_, log, address},
+        source.contiguous(),
+        source.shape()};
   }
 
-  /// The groups take the jobs in turn.
-  void for_each_job(const Value& jobs, LoopBody job) const {
-    k.for_("job", k.group_id(0), jobs, k.group_count(0), job).unroll_by(1);
+  void for_each_job(const Jobs& jobs, LoopBody job) const {
+    if (!jobs.in_a_row) return void(k.if_(k.group_id(0) < jobs.count, [&] { job(k.let("job", k.group_id(0))); }));
+    const Value& run = *jobs.in_a_row;
+    if (run.known() == 1) return k.for_("job", k.group_id(0), jobs.count, k.group_count(0), job).unroll_by(1);
+    k.for_("first_job", k.group_id(0) * run, jobs.count, k.group_count(0) * run, [&](Value first) {
+       k.for_("job", first, k.let("last", min(first + run, jobs.count)), job).unroll_by(1);
+     }).unroll_by(1);
   }
 
   /// Records `body`, and keeps only what it recorded inside `request`. Call it as the whole of a scope.

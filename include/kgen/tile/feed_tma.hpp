@@ -15,8 +15,12 @@ namespace kgen::detail::tiles {
 
 class FeedByTma : public Feed {
  public:
-  FeedByTma(Builder& builder, const TiledMma& mma, int stages, const std::deque<Stream>& streams, const Pointer& maps)
-      : Feed(builder, mma, stages, streams), maps_(maps) {
+  FeedByTma(Builder& builder, const TiledMma& mma, int stages, const std::deque<Stream>& streams, const Pointer& maps,
+            PingPong ping_pong)
+      : Feed(builder, mma, stages, streams),
+        maps_(maps),
+        has_teams_(ping_pong == PingPong::jobs),
+        takes_turns_(ping_pong != PingPong::none && consumers() == 256) {
     for (std::size_t i = 0; i < streams.size(); ++i) {
       const Stream& stream = streams[i];
       if (!stream.joins_previous) {
@@ -29,92 +33,86 @@ class FeedByTma : public Feed {
       arrival_of_.push_back(arrivals_.size() - 1);
       cursors_.try_emplace(stream.loop, k, stream.loop < 0 ? 1 : stages);
     }
-    full_.emplace(k.local_tile("full", u64, barrier_count_));
-    empty_.emplace(k.local_tile("empty", u64, barrier_count_));
+    barriers_.emplace(ptx::shared_address(k, "barriers_address", k.local_tile("barriers", u64, 2 * barrier_count_)));
   }
 
-  void run(const Value& jobs, LoopBody job) override {
+  void run(const Jobs& jobs, LoopBody job) override {
     const Value warp = ptx::uniform(k, "warp", k.local_id(0) >> 5);
     log_.warp.emplace(warp);
-    const int producer = items_ / 32;
+    for (std::size_t i = 0; i < rings_.size(); ++i) {
+      addresses_.push_back(ptx::shared_address(k, "ring_address", rings_[i]));
+      arrivals_[arrival_of_[i]].tiles.insert(symbol_of(addresses_[i]));  // a product mentions only this
+    }
+    const int producer = consumers() / 32;
     k.if_(warp == producer, [&] { publish(); }).else_if(k.local_id(0) == 0, [&] {
       k.unroll("_b", barrier_count_, [&](Value b) {
-        ptx::mbarrier_init(k, *full_ + b, 1);
-        ptx::mbarrier_init(k, *empty_ + b, items_ / 32);
+        ptx::mbarrier_init(k, full(b), 1);
+        ptx::mbarrier_init(k, empty(b), items_ / 32);
       });
       ptx::fence_async_proxy(k);
     });
     k.barrier();
-    const bool trades_registers = isa_.producer_items(items_) > 32;
+    const bool trades_registers = isa_.producer_items(consumers()) > 32;
     k.if_(warp >= producer, [&] {
        if (trades_registers) ptx::release_registers(k, 40);
-       is_producing_ = true;
-       k.if_(k.local_id(0) == items_,
-             [&] { for_each_job(jobs, [&](Value number) { produce(-1, [&] { job(number); }); }); });
-       is_producing_ = false;
+       const Value is_elected = ptx::elect_one(k);
+       k.if_(warp == producer && is_elected, [&] {
+         for_each_job(jobs,
+                      [&](Value number) { acting_as(Part::producer, [&] { produce(-1, [&] { job(number); }); }); });
+       });
      }).else_([&] {
       if (trades_registers) ptx::claim_registers(k, 232);
-      for_each_job(jobs, [&](Value number) {
-        log_.block = &open_block(k);
-        job(number);
-        Waits(k, log_, held_stages(-1, {}), loops_).place_all();
-        advance(-1);
-      });
+      if (takes_turns_) turns_.emplace(k, warp);
+      has_teams_ ? consume_every_other(jobs, warp >> 2, job)
+                 : for_each_job(jobs, [&](Value number) { consume(number, job); });
       keep_barriers_to_consumers(open_block(k));
     });
   }
 
   void for_(const PipelinedLoop& loop) override {
     const int number = static_cast<int>(loop.number);
-    if (is_producing_) {
+    if (part_ == Part::other_team) return request([&] { skip(number, max(loop.count, 0)); });
+    if (part_ == Part::producer) {
       return request([&] {
         k.for_("turn", 0, loop.count, [&](Value turn) { produce(number, [&] { loop.turn(turn); }); }).unroll_by(1);
       });
     }
+    // Until the other team has read its stages, the parity of `full` could not tell this job's phases from that one's.
+    if (has_teams_) turns_.value().take();
     // ptxas keeps products from overlapping unless it sees that the loop runs, with the last wait on the same path.
     const Block* const outer = log_.block;
-    k.if_(loop.count > 0, [&] {
-      const Var turn = k.var("turn", k.literal(i32, 0));
-      std::optional<Waits> waits;
-      bool has_ended = false;
-      const auto has_previous = [&] { return has_ended ? k.literal(boolean, true) : turn > 0; };
-      const auto body = [&] {
-        log_.block = &open_block(k);
-        loop.turn(k.let("now", turn));
-        waits.emplace(k, log_, held_stages(number, has_previous)).place_in_loop();
-        advance(number);
-        turn += 1;
-      };
-      k.do_while(body, [&] { return turn < loop.count; }).unroll_by(1);
-      has_ended = true;
-      waits.value().finish_loop();
-    });
+    k.if_(loop.count > 0, [&] { consume_turns(loop); });
     log_.block = outer;
     if (!open_block(k).empty()) loops_.insert(open_block(k).back());
+    if (has_teams_) k.if_(loop.count <= 0, [&] { turns_.value().pass(); });
   }
 
   LocalTile load(std::size_t stream, const TensorTile& source) override {
     Arrival& arrival = arrivals_[arrival_of_[stream]];
     const Cursor& cursor = cursors_.at(arrival.loop);
     const Value stage = arrival.loop < 0 ? k.literal(i32, 0) : k.let("stage", cursor.stage);
-    LocalTile tile = stage_of(stream, stage, &log_);
-    const Pointer full = *full_ + (arrival.first_barrier + stage);
-    if (is_producing_) {
+    LocalTile tile = stage_of(stream, stage, &log_, addresses_.at(stream));
+    const Value barrier = arrival.first_barrier + stage;
+    if (part_ == Part::producer) {
       request([&] {
         if (stream == arrival.first_stream) {
-          mbarrier_wait(k, *empty_ + (arrival.first_barrier + stage), cursor.parity ^ 1);
-          ptx::mbarrier_arrive_expecting(k, full, arrival.bytes);
+          mbarrier_wait(k, empty(barrier), cursor.parity ^ 1);
+          ptx::mbarrier_arrive_expecting(k, full(barrier), arrival.bytes);
         }
-        copy_by_tma(k, tile.kgen_store(), map_of(stream, source), maps_ + static_cast<int>(stream) * map_words, full);
+        copy_by_tma(k, tile.kgen_store(), map_of(stream, source), maps_ + static_cast<int>(stream) * map_words,
+                    full(barrier));
       });
     } else if (stream == arrival.first_stream) {
-      mbarrier_wait(k, full, cursor.parity);
+      mbarrier_wait(k, full(barrier), cursor.parity);
       arrival.awaited_by = open_block(k).back();
     }
     return tile;
   }
 
  private:
+  /// Whose part of a job is being recorded.
+  enum class Part { consumer, producer, other_team };
+
   /// Streams that share their barriers.
   struct Arrival {
     std::size_t first_stream;
@@ -145,6 +143,60 @@ class FeedByTma : public Feed {
     publish_maps(k, maps_, maps);
   }
 
+  [[nodiscard]] int consumers() const { return has_teams_ ? 2 * items_ : items_; }
+
+  [[nodiscard]] Value full(const Value& number) const { return barriers_.value() + number * 8; }
+  [[nodiscard]] Value empty(const Value& number) const { return full(number) + barrier_count_ * 8; }
+
+  void acting_as(Part part, Body body) {
+    part_ = part;
+    body();
+    part_ = Part::consumer;
+  }
+
+  void consume(const Value& number, LoopBody job) {
+    log_.block = &open_block(k);
+    job(number);
+    Waits(k, log_, held_stages(-1, {}), loops_).place_all();
+    advance(-1);
+  }
+
+  void consume_every_other(const Jobs& jobs, const Value& team, LoopBody job) {
+    const Var is_others = k.var("is_others", team);
+    for_each_job(jobs, [&](Value number) {
+      k.if_(is_others == 0, [&] { consume(number, job); }).else_([&] {
+        acting_as(Part::other_team, [&] { produce(-1, [&] { job(number); }); });
+      });
+      is_others ^= 1;
+    });
+  }
+
+  void consume_turns(const PipelinedLoop& loop) {
+    const int number = static_cast<int>(loop.number);
+    const Var turn = k.var("turn", k.literal(i32, 0));
+    std::optional<Waits> waits;
+    bool has_ended = false;
+    const auto has_previous = [&] { return has_ended ? k.literal(boolean, true) : turn > 0; };
+    const auto body = [&] {
+      log_.block = &open_block(k);
+      log_.turn = symbol_of(turn);
+      loop.turn(k.let("now", turn));
+      waits.emplace(k, log_, held_stages(number, has_previous))
+          .place_in_loop(turns_ && !has_teams_ ? &*turns_ : nullptr);
+      advance(number);
+      turn += 1;
+    };
+    k.do_while(body, [&] { return turn < loop.count; }).unroll_by(1);
+    has_ended = true;
+    if (waits.value().begins_with_turn()) {
+      turns_.value().take();
+      Block& block = open_block(k);
+      std::swap(block[block.size() - 2], block.back());
+    }
+    if (has_teams_) turns_.value().pass();
+    waits.value().finish_loop();
+  }
+
   void produce(int loop, Body body) {
     only_requests([&] {
       k.unchecked(Check::barrier, body);  // the consumers' calls are cut out again
@@ -163,6 +215,13 @@ class FeedByTma : public Feed {
     });
   }
 
+  void skip(int loop, const Value& turns) const {
+    const Cursor& cursor = cursors_.at(loop);
+    const Value passed = k.let("passed", cursor.stage + turns);
+    cursor.stage = passed % cursor.stages;
+    cursor.parity ^= passed / cursor.stages & 1;
+  }
+
   [[nodiscard]] std::vector<HeldStage> held_stages(int loop, const std::function<Value()>& has_previous) const {
     std::vector<HeldStage> held;
     for (const Arrival& arrival : arrivals_) {
@@ -172,8 +231,8 @@ class FeedByTma : public Feed {
         const Value is_first_lane = (k.local_id(0) & 31) == 0;
         const Value stage =
             is_previous ? select(cursor.stage == 0, cursor.stages, cursor.stage) - 1 : Value(cursor.stage);
-        k.if_(is_previous ? has_previous() && is_first_lane : is_first_lane,
-              [&] { ptx::mbarrier_arrive(k, *empty_ + (arrival.first_barrier + stage)); });
+        ptx::mbarrier_arrive_if(k, is_previous ? has_previous() && is_first_lane : is_first_lane,
+                                empty(arrival.first_barrier + stage));
       };
       held.push_back({arrival.awaited_by, arrival.tiles, release});
     }
@@ -188,6 +247,7 @@ class FeedByTma : public Feed {
                                "': put it in the job itself"});
       });
       if (stmt->action == Action::barrier) {
+        if (has_teams_) refuse(stmt->where, {"teams that take turns at jobs cannot meet at a barrier"});
         stmt->action = Action::assembly;
         stmt->text = consumers_barrier(items_);
         stmt->clobbers_memory = true;
@@ -198,15 +258,18 @@ class FeedByTma : public Feed {
   }
 
   Pointer maps_;
+  bool has_teams_;
+  bool takes_turns_;
+  std::optional<Turns> turns_;
   std::deque<Arrival> arrivals_;
   std::vector<std::size_t> arrival_of_;
   int barrier_count_ = 0;
   std::map<int, Cursor> cursors_;
-  std::optional<Pointer> full_;
-  std::optional<Pointer> empty_;
+  std::optional<Value> barriers_;
+  Values addresses_;
   ProductLog log_;
   std::set<const Stmt*> loops_;
-  bool is_producing_ = false;
+  Part part_ = Part::consumer;
 };
 
 }  // namespace kgen::detail::tiles

@@ -51,6 +51,8 @@ struct MmaInstruction {
   bool is_asynchronous;
   /// The instruction is given B as its A, and A as its B.
   bool is_swapped = false;
+  /// Its operands are floats, of which it ignores the last 13 bits.
+  bool is_tf32 = false;
 
   [[nodiscard]] int m() const { return c.shape().rows; }
   [[nodiscard]] int n() const { return c.shape().columns; }
@@ -78,8 +80,13 @@ struct MmaInstruction {
   }
 };
 
-/// Plain multiply-adds in `type`, on four columns and four values of k. Operands are converted as they are loaded.
-inline MmaInstruction multiply_add_instruction(Type type) {
+namespace detail::tiles {
+inline Type widened(Type operands) { return operands.is_integer() ? i32 : operands.arithmetic(); }
+}  // namespace detail::tiles
+
+/// Plain multiply-adds on four columns and four values of k. Narrow operands are widened as they are loaded.
+inline MmaInstruction multiply_add_instruction(Type operands) {
+  const Type type = detail::tiles::widened(operands);
   return {"fma." + type.name(), {}, type, type, {"/ 4:k", "/ 4:n 4:k", "/ 4:n"}, ""};
 }
 

@@ -2,11 +2,15 @@
 #pragma once
 
 #include "kgen/runtime/device_info.hpp"
+#include "kgen/tile/instructions/permission.hpp"
 
 namespace kgen {
 
 /// An instruction set. The default one is plain OpenCL C, which every device has.
 struct Isa {
+  /// Its vendor's number for the first GPUs that had it, such as 80 for sm_80 and 1100 for gfx1100. Parameters name it
+  /// so.
+  int architecture = 0;
   /// Whether a device has it. Null stands for every device.
   bool (*is_on)(const DeviceInfo& device) = nullptr;
   /// The work-items of a warp, a wavefront or a sub-group.
@@ -28,9 +32,14 @@ struct Isa {
   /// Each instruction is replaced by portable code that moves the same data between the same lanes.
   bool is_emulated = false;
 
+  /// The least permission that it needs.
+  [[nodiscard]] Instructions permission() const {
+    return has_tma ? Instructions::wgmma : architecture != 0 ? Instructions::mma : Instructions::portable;
+  }
+
   /// The work-items that a pipeline adds to its consumers. A whole warpgroup can hand its registers to the others.
   [[nodiscard]] int producer_items(int consumers) const {
-    return !has_tma || is_emulated ? 0 : consumers > 128 ? 128 : 32;
+    return !has_tma || is_emulated ? 0 : consumers == 256 ? 128 : 32;
   }
 };
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "kgen/kgen.hpp"
@@ -183,6 +184,16 @@ struct TileLayout {
     for (const Digit& digit : items) result.items.push_back(digit.dim == dim ? Digit{digit.size} : digit);
     for (const Digit& digit : registers) {
       if (digit.dim != dim) result.registers.push_back(digit);
+    }
+    return result;
+  }
+
+  /// Of a tile with one element along `dim` for each work-item that holds a different part of it.
+  [[nodiscard]] TileLayout one_each(Dim dim) const {
+    TileLayout result = without(dim);
+    int step = 1;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      if (items[i].dim == dim) result.items[i] = {items[i].size, dim, std::exchange(step, step * items[i].size)};
     }
     return result;
   }

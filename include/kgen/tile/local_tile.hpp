@@ -41,11 +41,11 @@ struct Arrangement {
   /// From one stage of a pipeline to the next.
   [[nodiscard]] int stage_elements() const { return (elements * bytes + 127) / 128 * 128 / bytes; }
 
-  [[nodiscard]] Value offset(const Value& number, const Value& position, bool permuted = true) const {
+  [[nodiscard]] Value offset(const Value& number, const Value& position) const {
     if (!is_swizzled) return number * line + position;
     const Value in_line = boxes() == 1 ? position : position & (line - 1);
     const Value turn = (number >> __builtin_ctz(128 / line_bytes()) & (line_bytes() / 16 - 1)) * (16 / bytes);
-    const Value in_box = number * line + (permuted ? in_line ^ turn : in_line);
+    const Value in_box = number * line + (in_line ^ turn);
     return boxes() == 1 ? in_box : (position & -line) * lines + in_box;
   }
 };
@@ -59,6 +59,8 @@ struct LocalStore {
   int items;
   /// Where a pipeline with TMA notes the products that read this.
   ProductLog* log = nullptr;
+  /// For wgmma: the address of `memory`, if that has been worked out ahead.
+  std::optional<Value> address = std::nullopt;
 };
 
 inline Pointer declare_local(Builder& k, const Name& name, Type type, int elements, const Isa& isa) {
@@ -111,10 +113,19 @@ class LocalTile {
   }
 
   [[nodiscard]] const detail::tiles::LocalStore& kgen_store() const { return store_; }
-  [[nodiscard]] Value kgen_offset(const Operand& row, const Operand& column, bool permuted = true) const {
+  [[nodiscard]] Value kgen_offset(const Operand& row, const Operand& column) const {
     const std::array<Value, 2> at = in_memory_order(row, column);
-    return store_.start + store_.arrangement.offset(at[0], at[1], permuted);
+    return store_.start + store_.arrangement.offset(at[0], at[1]);
   }
+  /// The same in chunks of 16 bytes, before the swizzle. Each term is divided apart, so that constants stay constants.
+  [[nodiscard]] Value kgen_chunk(const Operand& row, const Operand& column) const {
+    const detail::tiles::Arrangement& arrangement = store_.arrangement;
+    const std::array<Value, 2> at = in_memory_order(row, column);
+    const int shift = __builtin_ctz(16 / arrangement.bytes);
+    const Value along = (at[1] & -arrangement.line) * arrangement.lines + (at[1] & (arrangement.line - 1));
+    return (store_.start >> shift) + at[0] * (arrangement.line >> shift) + (along >> shift);
+  }
+  [[nodiscard]] bool kgen_starts_its_lines() const { return !origin_ || (*origin_)[1].known() == 0; }
   /// The most elements that are aligned neighbours, from any multiple of that number on.
   [[nodiscard]] int kgen_granule() const {
     const detail::tiles::Arrangement& arrangement = store_.arrangement;

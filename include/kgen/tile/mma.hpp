@@ -35,11 +35,13 @@ struct Fragments {
   [[nodiscard]] Value element(const Value& block, const Operand& number) const {
     return element_of(tile, first + block * stride + number, tile.type());
   }
-  [[nodiscard]] std::vector<Bind> words(const Value& block) const {
+  [[nodiscard]] std::vector<Bind> words(const Value& block, bool as_bits) const {
     const int each = packing(tile.type());
     std::vector<Bind> binds;
-    for (int i = 0; i < size / each; ++i)
-      binds.push_back(Bind::in(tile.registers()[(first + block * stride) / each + i]));
+    for (int i = 0; i < size / each; ++i) {
+      const Value word = tile.registers()[(first + block * stride) / each + i];
+      binds.push_back(Bind::in(as_bits ? bit_cast(word, u32) : word));
+    }
     return binds;
   }
 };
@@ -83,14 +85,17 @@ class Product {
       if (row_.isa.is_emulated && row_.items() > 1) return emulate(s, a, b);
       k_.unroll({"_i", down_}, {"_j", across_}, [&](Value i, Value j) {
         if (row_.is_plain() || row_.isa.is_emulated) return multiply_in_item(i, j, a.value(), b.value());
-        issue(accumulators(i, j, 1), row_.is_swapped ? b->words(j) : a->words(i),
-              row_.is_swapped ? a->words(i) : b->words(j), row_.text);
+        const std::vector<Bind> left = a->words(i, row_.is_tf32);
+        const std::vector<Bind> right = b->words(j, row_.is_tf32);
+        issue(accumulators(i, j, 1), row_.is_swapped ? right : left, row_.is_swapped ? left : right, row_.text);
       });
     };
     // Other compilers would hoist the loads of every slice, and run out of registers.
     const bool unrolls = row_.isa.has_ldmatrix && !row_.isa.is_emulated;
     if (!unrolls && a_.local && b_.local) return k_.for_("slice", 0, slices_, slice).unroll_by(1);
-    k_.unroll("_slice", slices_, slice);
+    // The last slice stands apart, so that a pipeline can refill the stage between its loads and its products.
+    k_.unroll("_slice", slices_ - 1, slice);
+    slice(k_.literal(i32, slices_ - 1));
   }
 
  private:
@@ -175,7 +180,8 @@ class Product {
     const auto slice = [&](const Value& s, const char* adds) {
       k_.unroll("_i", down_, [&](Value i) {
         issue(accumulators(i, k_.literal(i32, 0), across_),
-              local_a_ ? std::vector{Bind::in(descriptor_of_a(warpgroup, i, s))} : fragments_of_a(s).words(i),
+              local_a_ ? std::vector{Bind::in(descriptor_of_a(warpgroup, i, s))}
+                       : fragments_of_a(s).words(i, row_.is_tf32),
               {Bind::in(local_b_.value().at(0, s * row_.k()))}, replaced(text, "$s", adds));
       });
     };
@@ -213,6 +219,10 @@ class Product {
       const Value y = b.element(j, holder(row_.b.registers, {}, kk, register_offset(Dim::column, r)));
       accumulator(i, j, r) = multiply_add(x, y, accumulator(i, j, r));
     });
+  }
+
+  [[nodiscard]] Value as_multiplied(const Value& operand) const {
+    return row_.is_tf32 ? bit_cast(bit_cast(operand, u32) & 0xffffe000U, f32) : operand;
   }
 
   /// Each work-item posts the registers that it would give the instruction, and then reads from the lanes and the
@@ -255,7 +265,7 @@ class Product {
             const Value y =
                 b ? fetch(row_.b, a_count + j * b->size, kk, n)
                   : local_b_->emulated_element(k_.let("b", local_b_->at(0, s * row_.k())), j * row_.n() + n, kk);
-            sums[e] = multiply_add(x, y, sums[e]);
+            sums[e] = multiply_add(as_multiplied(x), as_multiplied(y), sums[e]);
           }).unroll_by(1);
       }).unroll_by(1);
     k_.unroll("_r", down_ * across_ * size, [&](Value r) { c_.registers()[r] += sums[r]; });

@@ -1,8 +1,10 @@
 // Streams tiles from global memory through rings of stages in local memory, ahead of their use.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,21 +14,26 @@
 
 namespace kgen {
 
-class TilePipeline {
+class Pipeline {
  public:
   static constexpr int most_streams = 8;
   /// The global memory that each work-group needs for its tensor maps.
   static constexpr int workspace_bytes = most_streams * detail::tiles::map_words * 4;
 
   /// The size of the kernel's WorkGroup. With TMA it includes the producer's warps.
-  static int work_items(const TiledMma& mma) {
-    return mma.work_items() + mma.instruction().isa.producer_items(mma.work_items());
+  static int work_items(const TiledMma& mma, PingPong ping_pong = PingPong::none) {
+    const Isa& isa = mma.instruction().isa;
+    const int consumers = mma.work_items() * (has_teams(mma, ping_pong) ? 2 : 1);
+    return consumers + isa.producer_items(consumers);
   }
 
   /// `workspace` is aligned to 128 bytes, and has `workspace_bytes` for each group.
-  TilePipeline(Builder& k, TiledMma mma, int stages, const Pointer& workspace, Location where = Location::here())
-      : k_(k), mma_(std::move(mma)), stages_(stages), workspace_(workspace) {
-    detail::tiles::require_items(k, work_items(mma_), {}, where);
+  Pipeline(Builder& k, TiledMma mma, int stages, const Pointer& workspace, PingPong ping_pong = PingPong::none,
+           Location where = Location::here())
+      : k_(k), mma_(std::move(mma)), stages_(stages), workspace_(workspace), ping_pong_(ping_pong) {
+    if (has_teams(mma_, ping_pong) && mma_.work_items() != 128)
+      detail::refuse(where, {"teams that take turns at jobs have 128 work-items each"});
+    detail::tiles::require_items(k, work_items(mma_, ping_pong), {}, where);
     const int least = mma_.instruction().isa.has_tma ? 2 : 1;
     if (stages < least || stages > 16)
       detail::refuse(where,
@@ -37,27 +44,15 @@ class TilePipeline {
 
   /// The rest of the kernel: the groups share out the jobs numbered below `jobs`. The lambda runs several times, so it
   /// must describe the same work each time.
-  void run(const Operand& jobs, detail::LoopBody job) {
-    using namespace detail::tiles;
-    const Location where = jobs.where();
-    if (std::exchange(has_run_, true) || detail::recorder_of(k_).scope(where).depth > 0)
-      detail::refuse(where, {"a pipeline runs once, outside loops and branches"});
-    const Value count = k_.let("jobs", independent(jobs));
-    const auto one_job = [&](Value number) {
-      next_stream_ = next_loop_ = 0;
-      as_consumers([&] { in_block(-1, [&] { job(number); }); });
-    };
-    const std::uint64_t began_at = detail::recorder_of(k_).storage().tick();
-    survey([&] { one_job(k_.let("job", k_.group_id(0))); });
-    refuse_loads_of_results(began_at);
-    if (work_items(mma_) == mma_.work_items()) {
-      feed_ = std::make_unique<FeedAhead>(k_, mma_, stages_, streams_);
-    } else {
-      if (streams_.empty()) detail::refuse(where, {"this pipeline loads nothing"});
-      const Pointer maps = k_.let("maps", (workspace_.as(u8) + k_.group_id(0, i64) * workspace_bytes).as(u32));
-      feed_ = std::make_unique<FeedByTma>(k_, mma_, stages_, streams_, maps);
-    }
-    feed_->run(count, one_job);
+  void run(const Operand& jobs, detail::LoopBody job) { run_jobs(jobs, Operand(1), job); }
+
+  /// Likewise, and declares the kernel's global size. Without TMA there is a group for each job, which saves the
+  /// registers that compilers spend on a loop over jobs. With TMA the launch gives a number of `groups`, and each takes
+  /// `in_a_row` neighbouring jobs at a time, as when long ones are paired with short.
+  void run_as_grid(const Operand& jobs, const Operand& in_a_row, detail::LoopBody job) {
+    const Value groups = has_producer() ? k_.launch_size("groups") : k_.literal(i32, jobs);
+    k_.global_size({convert(groups, i64) * work_items(mma_, ping_pong_)}, jobs.where());
+    run_jobs(jobs, has_producer() ? std::optional(in_a_row) : std::nullopt, job);
   }
 
   /// A loop whose loads run ahead. `step` is a positive constant. Call it directly inside `run`.
@@ -105,6 +100,46 @@ class TilePipeline {
   }
 
  private:
+  [[nodiscard]] bool has_producer() const { return work_items(mma_) > mma_.work_items(); }
+
+  void run_jobs(const Operand& jobs, const std::optional<Operand>& in_a_row, detail::LoopBody job) {
+    using namespace detail::tiles;
+    const Location where = jobs.where();
+    if (std::exchange(has_run_, true) || detail::recorder_of(k_).scope(where).depth > 0)
+      detail::refuse(where, {"a pipeline runs once, outside loops and branches"});
+    Jobs dealt{k_.let("jobs", independent(jobs)), std::nullopt};
+    if (in_a_row) dealt.in_a_row.emplace(k_.let("in_a_row", max(independent(*in_a_row), 1)));
+    const auto one_job = [&](Value number) {
+      next_stream_ = next_loop_ = 0;
+      as_consumers([&] { in_block(-1, [&] { job(number); }); });
+    };
+    const std::uint64_t began_at = detail::recorder_of(k_).storage().tick();
+    survey([&] { one_job(k_.let("job", k_.group_id(0))); });
+    refuse_loads_of_results(began_at);
+    if (has_producer()) {
+      if (streams_.empty()) detail::refuse(where, {"this pipeline loads nothing"});
+      if (has_teams(mma_, ping_pong_)) require_one_loop(where);
+      const Pointer maps = k_.let("maps", (workspace_.as(u8) + k_.group_id(0, i64) * workspace_bytes).as(u32));
+      feed_ = std::make_unique<FeedByTma>(k_, mma_, stages_, streams_, maps, ping_pong_);
+    } else {
+      feed_ = std::make_unique<FeedAhead>(k_, mma_, stages_, streams_);
+    }
+    feed_->run(dealt, one_job);
+  }
+
+  static bool has_teams(const TiledMma& mma, PingPong ping_pong) {
+    return ping_pong == PingPong::jobs && mma.instruction().isa.producer_items(mma.work_items()) > 0;
+  }
+
+  /// A team has the turn for the length of that loop, and any other local memory would be the other team's too.
+  void require_one_loop(Location where) const {
+    const auto is_outside = [](const detail::tiles::Stream& stream) { return stream.loop < 0; };
+    if (streams_after_loop_.size() != 1 || std::any_of(streams_.begin(), streams_.end(), is_outside) ||
+        local_tiles_ != streams_.size())
+      detail::refuse(where,
+                     {"a job of two teams has one for_(), which holds all its loads, and no other local memory"});
+  }
+
   Value independent(const Operand& index) const {
     const Value value = k_.literal(i32, index);
     if (!detail::tiles::is_independent(*detail::data_of(Operand(value)).expr)) {
@@ -148,7 +183,12 @@ class TilePipeline {
     const detail::Expr*& size = recorder.function().work_group[0];
     const detail::Expr* const whole =
         std::exchange(size, recorder.storage().literal(i32, mma_.work_items(), size->where));
-    recorder.run(body, whole->where, [&] { size = whole; });
+    int& team_items = state_of(recorder.function()).team_items;
+    team_items = has_teams(mma_, ping_pong_) ? mma_.work_items() : 0;
+    recorder.run(body, whole->where, [&] {
+      size = whole;
+      team_items = 0;
+    });
   }
 
   void require_own_block(const char* what, Location where) const {
@@ -183,6 +223,7 @@ class TilePipeline {
     detail::Block& tiles = detail::recorder_of(k_).function().tiles;
     const detail::Block declared = tiles;
     detail::tiles::recorded_apart(k_, body);
+    local_tiles_ = tiles.size() - declared.size();
     tiles = declared;
   }
 
@@ -190,6 +231,8 @@ class TilePipeline {
   TiledMma mma_;
   int stages_;
   Pointer workspace_;
+  PingPong ping_pong_;
+  std::size_t local_tiles_ = 0;  // that a job declares
   std::deque<detail::tiles::Stream> streams_;
   std::vector<std::size_t> streams_after_loop_;
   std::unique_ptr<detail::tiles::Feed> feed_;  // null during the survey

@@ -41,14 +41,16 @@ inline void combine_in_local_memory(Builder& k, const TileLayout& layout, const 
 }  // namespace detail::tiles
 
 /// Combines each element of `to` with a whole row of `from`, if `to` is `from.per_row()`, or likewise with a column.
+/// With `from.per_part_of_row()`, each work-item combines only its own elements, which needs no exchange.
 /// A lambda must commute, as well as being associative.
 inline void reduce(Builder& k, const Tile& to, const Tile& from, const Combiner& combine,
                    Location where = Location::here()) {
   using namespace detail::tiles;
   require_whole_group(k, where);
   const TileLayout& layout = to.layout();
-  const Dim dim = layout == from.per_row() ? Dim::column : Dim::row;
-  if (layout != from.layout().without(dim) || to.is_packed() || from.is_packed()) {
+  const bool in_parts = layout == from.per_part_of_row();
+  const Dim dim = in_parts || layout == from.per_row() ? Dim::column : Dim::row;
+  if ((!in_parts && layout != from.layout().without(dim)) || to.is_packed() || from.is_packed()) {
     detail::refuse(
         where, {"reduce() needs unpacked tiles, the first with the per_row() or per_column() layout of the second: ",
                 "they have ", layout.text(), " and ", from.layout().text()});
@@ -69,7 +71,7 @@ inline void reduce(Builder& k, const Tile& to, const Tile& from, const Combiner&
   const Isa& isa = layout.isa;
   const bool shuffles = isa.shuffle_xor != nullptr && to.type().bytes() == 4 && layout.item_count() % isa.lanes == 0;
   Digits far;
-  for (Digit digit : picked(from.layout().items, dim, true)) {
+  for (Digit digit : in_parts ? Digits{} : picked(from.layout().items, dim, true)) {
     for (; shuffles && is_power_of_two(digit.step) && digit.step < isa.lanes && digit.size % 2 == 0;
          digit = {digit.size / 2, Dim::row, digit.step * 2}) {
       shuffle_xor(k, layout, partial, digit.step,

@@ -35,8 +35,33 @@ class Runs {
     std::optional<Value> room = std::nullopt;
   };
 
+  // These three are for a tensor's tile.
+
+  [[nodiscard]] Value is_inside() const {
+    const auto fits = [&](Dim dim) {
+      return is_not_negative(global_->origin(dim)) &&
+             global_->origin(dim) <= global_->size(dim) - global_->shape().along(dim);
+    };
+    return fits(Dim::row) && fits(Dim::column);
+  }
+  [[nodiscard]] Value is_whole(const At& first, int length) const {
+    const Run run = at(first, length);
+    return run.is_inside.value() && run.room.value() >= length;
+  }
+  /// For runs that are known to lie inside.
+  [[nodiscard]] Runs unguarded() const {
+    Runs inside = *this;
+    inside.corner_.emplace(
+        k_.let("corner", matrix_.value() + offset(global_->origin(Dim::row), global_->origin(Dim::column))));
+    return inside;
+  }
+
   [[nodiscard]] Run at(const At& at, int length) const {
-    if (local_ != nullptr) return {typed(local_->kgen_store().memory) + local_->kgen_offset(at.row, at.column), length};
+    if (local_ != nullptr) {
+      const Value row = k_.let("row", at.row);
+      return {typed(local_->kgen_store().memory) + local_->kgen_offset(row, k_.let("column", at.column)), length};
+    }
+    if (corner_) return {*corner_ + offset(at.row, at.column), length};
     const auto index = [&](const char* name, Dim dim) {
       return k_.let(name, global_->origin(dim) + (dim == Dim::row ? at.row : at.column));
     };
@@ -51,6 +76,7 @@ class Runs {
   [[nodiscard]] Value load(const Run& run, bool as_bits) const {
     const Type result = as_bits ? bits_of_size(bytes(run)) : type.arithmetic().vector(run.length);
     if (!run.is_inside) return k_.let("run", whole(run, as_bits));
+    if (!as_bits && packing(type) > 1) return unpacked_run(load(run, true), run.length);  // outside the guard
     const Var value = k_.var("run", result, 0);
     at_edges(
         run, [&] { value = whole(run, as_bits); },
@@ -64,21 +90,38 @@ class Runs {
     return value;
   }
 
-  /// Bits are stored only to local memory.
   void store(const Run& run, const Operand& value, bool as_bits) const {
     if (!run.is_inside) return whole(run, as_bits) = value;
-    const Value lanes = k_.let("run", k_.literal(type.vector(run.length), value));
+    const Value lanes = k_.let("run", k_.literal(as_bits ? bits_of_size(bytes(run)) : type.vector(run.length), value));
+    const auto some = [&] {
+      const Type bits = as_bits ? unsigned_twin(type) : type;
+      const int each = as_bits ? packing(type) : 1;
+      const Pointer first = as_bits ? run.first.as(bits) : run.first;
+      for (int i = 0; i < run.length - 1; ++i) {
+        k_.if_(i < run.room.value(),
+               [&] { first[i] = as_bits ? unpacked(lanes.lane(i / each), i % each, bits) : lanes.lane(i); });
+      }
+    };
     at_edges(
-        run, [&] { whole(run, false) = lanes; },
-        [&] {
-          for (int i = 0; i < run.length - 1; ++i) k_.if_(i < run.room.value(), [&] { run.first[i] = lanes.lane(i); });
-        });
+        run, [&] { whole(run, as_bits) = lanes; }, some);
   }
 
   [[nodiscard]] int bytes(const Run& run) const { return run.length * static_cast<int>(type.bytes()); }
 
  private:
   [[nodiscard]] Pointer typed(const Pointer& memory) const { return memory.type() == type ? memory : memory.as(type); }
+
+  [[nodiscard]] Value unpacked_run(const Value& bits, int length) const {
+    const int each = packing(type);
+    return k_.let("elements", make_vector(length, [&](int i) {
+                    return unpacked(convert(bits.lane(i / each), u32), i % each, type);
+                  }));
+  }
+
+  [[nodiscard]] Value offset(const Value& row, const Value& column) const {
+    const bool by_rows = contiguous == Dim::column;
+    return (by_rows ? row : column) * global_->stride(other(contiguous)) + (by_rows ? column : row);
+  }
 
   [[nodiscard]] Value is_not_negative(const Value& index) const {
     return data_of(Operand(index)).expr->range.least >= 0 ? k_.literal(boolean, true) : index >= 0;
@@ -91,20 +134,21 @@ class Runs {
 
   void at_edges(const Run& run, Body all, Body some) const {
     k_.if_(run.is_inside.value() && run.room.value() >= run.length, all)
-        .else_if(run.length > 1 && *run.is_inside && *run.room > 0, some);
+        .else_if(run.length > 1 && !global_->tensor().has_whole_runs() && *run.is_inside && *run.room > 0, some);
   }
 
   Builder& k_;
   const LocalTile* local_ = nullptr;
   const TensorTile* global_ = nullptr;
   std::optional<Pointer> matrix_;
+  std::optional<Pointer> corner_;  // if there are no guards
 };
 
 /// The longest run, up to `longest`, that divides `length`.
 inline int run_dividing(int length, int longest) { return std::min(longest, length & -length); }
 
 /// The work-items take turns at a tile's runs, so that neighbours reach neighbouring memory.
-inline void share_runs(Builder& k, TileShape shape, Dim contiguous, int length, int items, bool unrolled,
+inline void share_runs(Builder& k, TileShape shape, Dim contiguous, int length, int items, int unrolled_by,
                        Callback<void(At)> body) {
   const int in_line = shape.along(contiguous) / length;
   const int count = in_line * shape.along(other(contiguous));
@@ -122,9 +166,9 @@ inline void share_runs(Builder& k, TileShape shape, Dim contiguous, int length, 
       body(contiguous == Dim::column ? At{line, position} : At{position, line});
     });
   };
-  const int passes = (count + items - 1) / items;
-  if (unrolled) return k.unroll("_pass", passes, pass);
-  k.for_("pass", 0, passes, pass);
+  const int turns = (count + items - 1) / items;
+  if (turns == 1) return k.unroll("_pass", turns, pass);
+  k.for_("pass", 0, turns, pass).unroll_by(unrolled_by);
 }
 
 }  // namespace kgen::detail::tiles

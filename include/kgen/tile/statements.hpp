@@ -12,7 +12,8 @@ using Symbols = std::set<const Symbol*>;
 
 inline Block& open_block(const Builder& k) { return *recorder_of(k).scope(recorder_of(k).function().where).block; }
 
-inline const Symbol* symbol_of(const Pointer& pointer) { return data_of(Operand(pointer)).expr->object; }
+/// The array that a pointer reaches, or the variable that a value reads.
+inline const Symbol* symbol_of(const Operand& operand) { return data_of(operand).expr->object; }
 
 /// Adds the names that a statement uses, and the memory that it reaches through them.
 inline void add_mentions(Symbols& symbols, Stmt* stmt) {
@@ -50,17 +51,19 @@ inline void slice(Block& block, const std::set<const Stmt*>& wanted) {
 }
 
 /// Whether every work-item gets the same value, from arguments and from memory that the kernel cannot write.
-inline bool is_independent(const Expr& expr) {
+/// `uniform` is a variable of which that is known.
+inline bool is_independent(const Expr& expr, const Symbol* uniform = nullptr) {
   if (expr.op == Opcode::symbol) {
     const Symbol& symbol = *expr.symbol;
-    if (symbol.role == Role::let) return is_independent(*symbol.value);
+    if (symbol.role == Role::let) return is_independent(*symbol.value, uniform);
     return symbol.role != Role::variable && symbol.role != Role::registers && !is_tile(symbol);
   }
+  if (uniform != nullptr && expr.op == Opcode::read && expr.object == uniform) return true;
   const bool reads_results = expr.op == Opcode::read && !expr.is_pointer && expr.operands[0]->memory.writable;
   const bool has_effects = expr.op == Opcode::atomic || expr.op == Opcode::sub_group || expr.op == Opcode::call;
   if (reads_results || has_effects || asks(expr, Query::local_id) || asks(expr, Query::global_id)) return false;
   return std::all_of(expr.operands.begin(), expr.operands.end(),
-                     [](const Expr* each) { return is_independent(*each); });
+                     [&](const Expr* each) { return is_independent(*each, uniform); });
 }
 
 inline bool depends_on_item(const Expr& expr) {

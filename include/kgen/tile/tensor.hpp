@@ -3,6 +3,7 @@
 
 #include <array>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "kgen/tile/layout.hpp"
@@ -48,6 +49,20 @@ class Tensor {
   /// The indices of its first axes.
   [[nodiscard]] const std::vector<Value>& fixed() const { return fixed_; }
 
+  /// Without the last elements of each line that do not fill `alignment()` bytes. No vector then straddles its edge.
+  [[nodiscard]] Tensor trimmed() const {
+    Tensor whole = *this;
+    whole.is_trimmed_ = true;
+    std::vector<Value> sizes;
+    for (std::size_t axis = 0; axis < sizes_.size(); ++axis)
+      sizes.push_back(axis == contiguous_axis() && run() > 1 ? sizes_[axis] & -run() : sizes_[axis]);
+    whole.sizes_ = std::move(sizes);
+    return whole;
+  }
+  [[nodiscard]] bool has_whole_runs() const {
+    return is_trimmed_ || sizes_[contiguous_axis()].known().value_or(1) % run() == 0;
+  }
+
   /// Fixes the first axis that is still free. The index must be inside it.
   Tensor operator[](const Operand& index) const {
     if (fixed_.size() + 2 == sizes_.size())
@@ -64,12 +79,15 @@ class Tensor {
   [[nodiscard]] TensorTile tile(const Origin& origin, TileShape shape) const;
 
  private:
+  [[nodiscard]] std::size_t contiguous_axis() const { return sizes_.size() - (strides_.back().known() == 1 ? 1 : 2); }
+  [[nodiscard]] int run() const { return alignment_ / static_cast<int>(type().bytes()); }
   [[nodiscard]] Value as_index(const Operand& index) const {
     return Value(detail::coerce(*detail::data_of(Operand(data_)).expr->owner, index, i32));
   }
 
   Pointer data_;
   int alignment_;
+  bool is_trimmed_ = false;
   std::vector<Value> sizes_;
   std::vector<Value> strides_;
   std::vector<Value> fixed_;

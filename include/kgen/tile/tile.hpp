@@ -19,6 +19,8 @@ struct Slot {
   int count;
   int stride = 1;
   int first = 0;
+  /// It is looked up in a taller tile, this many rows further down.
+  std::optional<int> down = std::nullopt;
 };
 
 /// The elements of this type that a register holds.
@@ -32,13 +34,19 @@ inline std::optional<Value> register_for(const Builder& k, const TileLayout& to,
   std::vector<int> numbers(slot.count);
   for (const Dim dim : {Dim::row, Dim::column}) {
     if (shape.along(dim) == 1) continue;
-    if (shape.along(dim) != from.shape().along(dim)) return std::nullopt;
+    const int extent = from.shape().along(dim);
+    const int shift = dim == Dim::row ? slot.down.value_or(0) : 0;
+    if (shape.along(dim) != extent && !(dim == Dim::row && slot.down)) return std::nullopt;
     for (int item = 0; item < to.item_count(); ++item) {
       if (offset_of(from.items, dim, item) != offset_of(to.items, dim, item)) return std::nullopt;
     }
     const Digits to_register = inverse(to.registers, to.items, dim);
-    for (int i = 0; i < slot.count; ++i)
-      numbers[i] += offset_of(to_register, dim, offset_of(from.registers, dim, i * slot.stride + slot.first));
+    for (int i = 0; i < slot.count; ++i) {
+      const int index = shift + offset_of(from.registers, dim, i * slot.stride + slot.first);
+      const int number = offset_of(to_register, dim, index);
+      if (index < 0 || offset_of(to.registers, dim, number) != index) return std::nullopt;
+      numbers[i] += number;
+    }
   }
   return tabulated(k, slot.counter, slot.count, [&](int i) { return numbers[i]; });
 }
@@ -51,6 +59,13 @@ struct At {
   Value column;
   /// Lets `tile[at]` find the element's register. There is none if no tile of registers is being visited.
   std::optional<detail::tiles::Slot> kgen_slot = std::nullopt;
+
+  /// The same element of a taller tile, in which the visited one starts at this row.
+  [[nodiscard]] At down(int rows) const {
+    std::optional<detail::tiles::Slot> slot = kgen_slot;
+    if (slot) slot->down = slot->down.value_or(0) + rows;
+    return {row + rows, column, slot};
+  }
 };
 
 /// Copies share its registers. Every work-item of the group must reach each call that takes one.
@@ -79,6 +94,8 @@ class Tile {
   /// The layout of a tile with one element for each row, or for each column.
   [[nodiscard]] TileLayout per_row() const { return layout_.without(Dim::column); }
   [[nodiscard]] TileLayout per_column() const { return layout_.without(Dim::row); }
+  /// That of a tile in which each work-item has an element for its own part of each row.
+  [[nodiscard]] TileLayout per_part_of_row() const { return layout_.one_each(Dim::column); }
   /// In the layout's order. A type narrower than 32 bits is packed into `uint`s.
   [[nodiscard]] const Pointer& registers() const { return registers_; }
   [[nodiscard]] bool is_packed() const { return type_.bytes() < 4; }
@@ -92,7 +109,7 @@ class Tile {
 
   /// The same element of this tile. If it has one row or one column, that serves them all.
   Ref operator[](const At& at) const {
-    const Location where = detail::data_of(Operand(at.row)).expr->where;
+    const Location where = detail::data_of(Operand(at.column)).expr->where;
     require_unpacked(where);
     if (!at.kgen_slot) detail::refuse(where, {"a Tile can be indexed only while another Tile is being visited"});
     const std::optional<Value> number = detail::tiles::register_for(k_, layout_, *at.kgen_slot);
@@ -135,14 +152,19 @@ class Tile {
 
 namespace detail::tiles {
 
-inline At element_at(const Builder& k, const Slot& slot, Location where) {
+/// Where this work-item's first element lies.
+inline At first_element(const Builder& k, const TileLayout& layout) {
+  return {own_offset(k, layout.items, Dim::row), own_offset(k, layout.items, Dim::column)};
+}
+
+inline At element_at(const Builder& k, const At& first, const Slot& slot, Location where) {
   const auto index = [&](Dim dim) {
     const std::optional<Value> in_item = tabulated(k, slot.counter, slot.count, [&](int i) {
       return offset_of(slot.layout->registers, dim, i * slot.stride + slot.first);
     });
     if (!in_item) refuse(where, {"the layout ", slot.layout->text(), " splits a word between two of its digits"});
     // A copy, so that an error in `tile[at]` can name the author's line.
-    Expr& sum = copy_of(*data_of(Operand(own_offset(k, slot.layout->items, dim) + *in_item)).expr);
+    Expr& sum = copy_of(*data_of(Operand((dim == Dim::row ? first.row : first.column) + *in_item)).expr);
     sum.where = where;
     return Value(&sum);
   };
@@ -154,8 +176,9 @@ inline At element_at(const Builder& k, const Slot& slot, Location where) {
 /// Visits each element that this work-item holds, in an unrolled loop.
 inline void for_each(Builder& k, const Tile& tile, detail::Callback<void(At)> body, Location where = Location::here()) {
   const int count = tile.layout().register_count();
+  const At first = detail::tiles::first_element(k, tile.layout());
   k.unroll({"_r", where}, count, [&](Value r) {
-    body(detail::tiles::element_at(k, {&tile.layout(), r, count}, where));
+    body(detail::tiles::element_at(k, first, {&tile.layout(), r, count}, where));
   });
 }
 

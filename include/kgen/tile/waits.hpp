@@ -1,8 +1,11 @@
 // Places the waits for asynchronous products, and hands each stage back to the producer as early as it can.
 //
-// A wait goes just before the first other use of a product's registers, and leaves later products running. A stage is
-// released once its last reader has been issued and has finished. In a loop, the products of one iteration may run on
-// into the next, but no further.
+// A wait goes just before the first other use of a product's registers, and leaves later products running. Another
+// follows a product if only earlier ones still hold some stage, which is then released. In a loop, the products of one
+// iteration may run on into the next, but no further.
+//
+// With `Turns`, a warpgroup has the turn for as long as it has products to issue: it takes it when none are running,
+// and passes it on just before it waits for them all.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +13,7 @@
 #include <functional>
 #include <vector>
 
+#include "kgen/tile/instructions/turns.hpp"
 #include "kgen/tile/instructions/wgmma.hpp"
 #include "kgen/tile/statements.hpp"
 
@@ -29,6 +33,8 @@ struct ProductLog {
   std::deque<IssuedProduct> products;
   /// This warp's number, in a uniform register.
   std::optional<Value> warp;
+  /// The counter of the latest loop.
+  const Symbol* turn = nullptr;
 };
 
 /// Tiles that arrive and are released together.
@@ -56,7 +62,7 @@ class Waits {
       }
       const auto is_read = [&](const HeldStage& stage) { return share_any(stage.tiles, step.mentions); };
       if (step.product == nullptr && std::any_of(stages_.begin(), stages_.end(), is_read))
-        step.needs_fence = !fence_inside(*step.statements[0]);
+        step.needs_fence = !fence_inside(*step.statements[0], log.turn);
     }
   }
 
@@ -68,11 +74,20 @@ class Waits {
   }
 
   /// For a loop's body. What the last iteration leaves running is for `finish_loop`.
-  void place_in_loop() {
+  void place_in_loop(const Turns* turns) {
     pass({});
-    pass(carried());
+    const State entry = carried();
+    pass(entry);
+    // A warpgroup that never waits for all its products would keep the turn, and starve the other.
+    if (turns != nullptr && has_drained_) {
+      turns_ = turns;
+      pass(entry);
+    }
     block_ = placed_;
   }
+
+  /// Whether the loop's body expects to have the turn as it begins.
+  [[nodiscard]] bool begins_with_turn() const { return turns_ != nullptr && !state_.running.empty(); }
 
   /// Call this after the loop, where its body's variables are out of scope.
   void finish_loop() {
@@ -112,14 +127,30 @@ class Waits {
   void pass(const State& entry) {
     state_ = entry;
     placed_ = {};
+    has_drained_ = false;
     for (std::size_t stage = 0; stage < stages_.size(); ++stage) state_.owed.push_back({stage, false});
     for (std::size_t i = 0; i < steps_.size(); ++i) {
       const Step& step = steps_[i];
       settle(count_up_to_last([&](const Running& running) { return conflicts(step, *running.step->product); }), i);
-      for (Stmt* stmt : step.statements) placed_.push_back(stmt);
-      if (step.product != nullptr) state_.running.push_back({&step, false});
+      if (turns_ != nullptr && step.product != nullptr && state_.running.empty())
+        place(recorded_apart(k_, [&] { turns_->take(); }));
+      place(step.statements);
+      if (step.product == nullptr) continue;
+      state_.running.push_back({&step, false});
+      if (frees_a_stage(i + 1)) settle(state_.running.size() - 1, i + 1);
     }
     settle(count_up_to_last([](const Running& running) { return running.is_previous; }), steps_.size());
+  }
+
+  /// Whether a stage is held only by products before the one just issued, which keeps the tensor cores busy meanwhile.
+  [[nodiscard]] bool frees_a_stage(std::size_t next) const {
+    const std::size_t earlier = state_.running.size() - 1;
+    return earlier > 0 && std::any_of(state_.owed.begin(), state_.owed.end(),
+                                      [&](const Owed& owed) { return !is_needed(owed, next, earlier); });
+  }
+
+  void place(const Block& statements) {
+    for (Stmt* stmt : statements) placed_.push_back(stmt);
   }
 
   [[nodiscard]] std::size_t count_up_to_last(Callback<bool(const Running&)> matches) const {
@@ -153,7 +184,7 @@ class Waits {
         owed = state_.owed.erase(owed);
       }
     });
-    for (Stmt* stmt : added) placed_.push_back(stmt);
+    place(added);
   }
 
   void wait(std::size_t count) {
@@ -169,6 +200,8 @@ class Waits {
         finished.push_back(&tile);
     }
     running.erase(running.begin(), running.begin() + static_cast<std::ptrdiff_t>(count));
+    has_drained_ = has_drained_ || running.empty();
+    if (turns_ != nullptr && running.empty()) turns_->pass();
     wgmma_wait(k_, running.size(), finished);
   }
 
@@ -178,9 +211,10 @@ class Waits {
     return std::any_of(a.begin(), a.end(), [&](const Symbol* symbol) { return b.count(symbol) != 0; });
   }
 
-  [[nodiscard]] bool is_needed(const Owed& owed, std::size_t next) const {
+  [[nodiscard]] bool is_needed(const Owed& owed, std::size_t next, std::size_t finished = 0) const {
     const HeldStage& stage = stages_[owed.stage];
-    for (const Running& running : state_.running) {
+    for (std::size_t i = finished; i < state_.running.size(); ++i) {
+      const Running& running = state_.running[i];
       if (running.is_previous == owed.is_previous && share_any(stage.tiles, running.step->mentions)) return true;
     }
     for (std::size_t i = next; i < steps_.size() && !owed.is_previous; ++i) {
@@ -195,8 +229,9 @@ class Waits {
   }
 
   /// A fence is slow, so a branch that the whole group takes or skips has its own. False for any other statement.
-  bool fence_inside(Stmt& stmt) const {
-    if (stmt.action != Action::branch || !stmt.otherwise.empty() || !is_independent(*stmt.operands[0])) return false;
+  bool fence_inside(Stmt& stmt, const Symbol* turn) const {
+    if (stmt.action != Action::branch || !stmt.otherwise.empty() || !is_independent(*stmt.operands[0], turn))
+      return false;
     for (Stmt* added : recorded_apart(k_, [&] { fence(); })) stmt.body.push_back(added);
     return true;
   }
@@ -215,6 +250,8 @@ class Waits {
   std::vector<Step> steps_;
   State state_;
   Block placed_;
+  const Turns* turns_ = nullptr;
+  bool has_drained_ = false;
 };
 
 }  // namespace kgen::detail::tiles

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "kgen/blas/gemm/split_k.hpp"
+#include "kgen/blas/gemm/tile_room.hpp"
 #include "kgen/blas/search_cache.hpp"
 #include "kgen/kernels/blas/gemm_tensor.hpp"
 
@@ -13,9 +14,27 @@ namespace kgen::detail::blas {
 
 using TensorParameters = blas_kernels::GemmTensorParameters;
 
-/// Doubles take two registers for each element of the accumulator, and so do floats in two parts.
-inline Index accumulator_registers(const TensorParameters& p, Type type) {
-  return Index{p.bm} * p.bn / (Index{32} * p.warps) * (type == f64 || p.two_parts ? 2 : 1);
+inline TensorParameters parameters_for(const MmaInstruction& row) {
+  TensorParameters p;
+  p.instructions = row.isa.permission();
+  if (p.instructions == Instructions::mma) p.architecture = row.isa.architecture;
+  return p;
+}
+
+/// Whether wgmma's accumulators fit. Doubles take two registers each, and a second accumulator takes a block of rows.
+inline bool fits_hoppers_registers(const TensorParameters& p, Type type) {
+  const int own = p.bm * p.bn / (32 * p.warps) * (type == f64 ? 2 : 1);
+  if (!blas_kernels::adds_stages_apart(type, p.two_parts))
+    return own <= TensorParameters::most_accumulator_registers(p.teams);
+  return own + p.bm / 2 <= 192;
+}
+
+inline int stage_bytes(const TensorParameters& p, Type type, const MmaInstruction& row) {
+  const int bk = p.k_bytes / static_cast<int>(type.bytes());
+  const auto bytes = [&](int side, bool along_k) {
+    return local_bytes(type, along_k ? TileShape{side, bk} : TileShape{bk, side}, row);
+  };
+  return bytes(p.loaded_rows(type), p.transpose_a) + bytes(p.bn, !p.transpose_b);
 }
 
 inline Index steps_of(const GemmProblem& gemm) { return ceil_div(gemm.k * bytes_of(gemm.type), 128); }
@@ -52,15 +71,14 @@ class HopperModel {
       fewest = estimate;
       chosen = candidate;
     };
-    const Index most_sets = gemm_.type.is_storage_only() ? 128 / b_boundary_ : 1;
+    const Index most_sets = bytes_of(gemm_.type) <= 2 ? 128 / b_boundary_ : 1;
     for_each_tile(p, [&](TensorParameters q) {
       for (; q.interleave <= most_sets && can_interleave(gemm_, q); q.interleave *= 2) {
         const Index most = std::clamp<Index>(units_ / tiles_of(gemm_, q), 1, std::max<Index>(1, most_splits));
         for (q.splits = 1; q.splits <= most; q.splits += std::max(1, q.splits / 2)) consider(q);
       }
     });
-    // The same tile may write C or split-K's partial results, so there is always room for the narrowest result.
-    chosen.stages = std::min(8, chosen.room_for_stages(f16) / chosen.stage_bytes());
+    chosen.stages = std::min(8, 224 * 1024 / 128 / (chosen.loaded_rows(gemm_.type) + chosen.bn));
     return chosen;
   }
 
@@ -73,14 +91,14 @@ class HopperModel {
       p.teams = teams;
       // The warps of a product in double share out its columns too, so it has fewer widths.
       for (p.bm = 256; p.bm >= 32; p.bm -= gemm_.type == f64 ? 64 : 16) {
-        if (accumulator_registers(p, gemm_.type) <= TensorParameters::most_accumulator_registers(p.teams)) visit(p);
+        if (fits_hoppers_registers(p, gemm_.type) && (!p.two_parts || p.bm <= 128)) visit(p);
       }
     };
     each_height(128, 8, 1);
     each_height(64, 4, 1);
-    if (!gemm_.type.is_storage_only()) return;
+    if (bytes_of(gemm_.type) > 2) return;
     each_height(256, 8, 1);
-    if (bytes_of(gemm_.result_type()) <= 2) each_height(128, 4, 2);
+    if (bytes_of(gemm_.type) == 2 && bytes_of(gemm_.result_type()) <= 2) each_height(128, 4, 2);
   }
 
   /// A line of a tile that straddles two of the cache's costs more to copy, and more still if it splits sectors.
@@ -90,7 +108,7 @@ class HopperModel {
 
   [[nodiscard]] double step_cycles(const TensorParameters& p, Index jobs) const {
     const double busy_share = std::min(1.0, static_cast<double>(jobs) / static_cast<double>(units_));
-    const int a_lines = p.stage_bytes() / 128 - p.bn;
+    const int a_lines = p.loaded_rows(gemm_.type);
     const double copying = (a_lines * line_cycles(a_boundary_) + p.bn * line_cycles(b_boundary_ * p.interleave)) *
                            (0.25 + 0.75 * busy_share);
     // In two parts, the tensor cores rest while a warpgroup adds, unless there is a second one.
@@ -125,21 +143,43 @@ class HopperModel {
 inline TensorParameters choose_for_hopper(const Plan& plan, const GemmProblem& gemm, const TensorParameters& p,
                                           Index most_splits) {
   return plan.engine().state<ModelCache<TensorParameters, 11>>().find(
-      {gemm.m, gemm.n, gemm.k, gemm.batch, bytes_of(gemm.type), bytes_of(gemm.result_type()), flag(p.transpose_a),
-       flag(p.transpose_b), column_boundary(gemm.type, gemm.a), column_boundary(gemm.type, gemm.b), most_splits},
+      {gemm.m, gemm.n, gemm.k, gemm.batch, static_cast<Index>(kind_of(gemm.type)), bytes_of(gemm.result_type()),
+       flag(p.transpose_a), flag(p.transpose_b), column_boundary(gemm.type, gemm.a), column_boundary(gemm.type, gemm.b),
+       most_splits},
       [&] { return HopperModel(gemm, plan.device().compute_units).best(p, most_splits); });
 }
 
-/// `p` holds the instruction set, and the parameters that describe the problem.
-inline TensorParameters model_tensor_gemm(const Plan& plan, const GemmProblem& gemm, TensorParameters p) {
-  const Index units = plan.device().compute_units;
-  const Index splits = std::min({most_splits(plan, gemm), steps_of(gemm) / 4, Index{64}});
-  if (p.instructions == Instructions::wgmma) return choose_for_hopper(plan, gemm, p, splits);
-  // The driver adds a few bytes of its own, so two stages must stay below the 48 KiB that it reports. A tile of halves
-  // that is contiguous along m would be padded from 96 rows to 128, and fill them.
-  const bool padded = !p.transpose_a && gemm.type.is_storage_only();
-  if (tiles_of(gemm, p) >= 4 * units && !p.two_parts && !padded) p.bm = TensorParameters::tallest_for_mma;
-  while (Index{2} * p.splits <= splits && tiles_of(gemm, p) * p.splits < units) p.splits *= 2;
+/// Without TMA: the largest tile that fits a work-item's registers and leaves every compute unit some, and then the
+/// longest stages that fit in local memory. Throws ParameterError if none does.
+inline TensorParameters fitted_tile(const DeviceInfo& device, const MmaInstruction& row, const GemmProblem& gemm,
+                                    TensorParameters p) {
+  p.warps = row.isa.is_ptx || device.max_work_group_size < 256 ? 4 : 8;
+  p.bm = power_of_two_covering(gemm.m, 64, 128);
+  p.bn = power_of_two_covering(gemm.n, 32, 128);
+  // Without cp.async and ldmatrix, operands take more of the registers.
+  const bool loads_matrices = row.isa.has_ldmatrix && (bytes_of(gemm.type) > 1 || (p.transpose_a && !p.transpose_b));
+  const bool is_doubled =
+      gemm.type == f64 || blas_kernels::adds_stages_apart(row.operand_type, p.two_parts) || !loads_matrices;
+  const int room = accumulator_room(device, row) * 32 * p.warps / (is_doubled ? 2 : 1);
+  while (p.bm * p.bn > room || (p.bm * p.bn > 64 * 64 && tiles_of(gemm, p) < 2 * Index{device.compute_units}) ||
+         (p.two_parts && p.bm * p.bn > 64 * 64))
+    (p.bn >= p.bm || p.bm == 64 ? p.bn : p.bm) /= 2;
+  const int wanted = local_wanted(device, row, 32 * p.warps);
+  while (p.k_bytes > 32 && !p.two_parts && 2 * stage_bytes(p, gemm.type, row) > wanted) p.k_bytes /= 2;
+  if (2 * stage_bytes(p, gemm.type, row) > local_room(device, row))
+    throw ParameterError("no tile for " + row.name + " fits the device's local memory");
+  if (row.isa.has_ldmatrix) p.stages = std::min(4, wanted / stage_bytes(p, gemm.type, row));
+  return p;
+}
+
+/// `p` holds the row's parameters, and those that describe the problem.
+inline TensorParameters model_tensor_gemm(const Plan& plan, const GemmProblem& gemm, const MmaInstruction& row,
+                                          TensorParameters p) {
+  const Index splits =
+      bytes_of(gemm.type) == 1 ? 1 : std::min({most_splits(plan, gemm), steps_of(gemm) / 4, Index{64}});
+  if (row.isa.has_tma) return choose_for_hopper(plan, gemm, p, splits);
+  p = fitted_tile(plan.device(), row, gemm, p);
+  while (Index{2} * p.splits <= splits && tiles_of(gemm, p) * p.splits < plan.device().compute_units) p.splits *= 2;
   return p;
 }
 

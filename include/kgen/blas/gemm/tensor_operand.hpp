@@ -1,5 +1,5 @@
-// Operand A or B as gemm-tensor reads it. Floats, and matrices that are not aligned to 16 bytes, go through scratch
-// memory.
+// Operand A or B as gemm-tensor reads it. Floats, and matrices of wider elements than bytes that are not aligned to 16
+// bytes, go through scratch memory.
 #pragma once
 
 #include "kgen/blas/gemm/problem.hpp"
@@ -17,7 +17,11 @@ class TensorOperand {
   /// The extent that is prepared at once.
   Index panel;
 
-  [[nodiscard]] bool is_copied() const { return gemm_.type == f32 || !matrix_.aligned_to(lanes()); }
+  [[nodiscard]] bool is_copied() const {
+    return gemm_.type == f32 || (bytes_of(gemm_.type) > 1 && !matrix_.aligned_to(lanes()));
+  }
+  /// In bytes, once it is prepared.
+  [[nodiscard]] int alignment() const { return is_copied() ? 16 : matrix_.vector_bytes(gemm_.type); }
   /// Whether it is contiguous along k, once it is prepared.
   [[nodiscard]] bool k_major() const { return k_major_ || gemm_.type == f32; }
   [[nodiscard]] Index prepared_k() const {

@@ -41,7 +41,8 @@ struct AttentionProblem {
   /// For decoding one token: the query heads that share a key head are passed as the rows of one head.
   bool has_heads_as_rows = false;
   /// Runs once. It may declare further arguments of the kernel.
-  std::function<AttentionRules(Program&, Builder&)> rules = {};
+  using Rules = std::function<AttentionRules(Program&, Builder&)>;
+  Rules rules = {};
 
   /// Turns a difference of scores into a power of two. Without rules this is folded into the scale. A rule's scores
   /// stay as they are, since a mask of -FLT_MAX must not overflow.
@@ -58,16 +59,19 @@ inline Tensor heads_argument(Builder& k, const std::string& name, Type type, Acc
   return {k, data, sizes, {batch_stride, head_stride, row_stride, 1}, alignment};
 }
 
-/// The tiling's `bm` counts queries and its `bn` keys.
+/// The tiling's `bm` counts queries and its `bn` keys. If its `bk` is not 0, a job makes only that many columns of O,
+/// which saves registers and local memory at the cost of working the scores out again.
 inline Program attention(const AttentionProblem& problem, const Tiling& tiling) {
   const float to_binary = problem.to_binary();
   const TiledMma& mma = tiling.mma;
   const int bm = tiling.bm;
   const int bn = tiling.bn;
   const int d = rounded_up(problem.head_size, std::lcm(mma.instruction().k(), mma.least_shape().columns));
+  const int width = tiling.bk == 0 ? d : tiling.bk;
+  const int strips = (problem.head_size + width - 1) / width;
 
   Program program;
-  Builder& k = persistent_kernel(program, "Attention", mma);
+  Builder& k = program.kernel("Attention", WorkGroup{Pipeline::work_items(mma)});
   k.describe(
       "Query i sees the keys from i + keys - queries - left to i + keys - queries + right.\n"
       "Each `group` query heads share a key head. A query that sees no key gives zeros.");
@@ -92,14 +96,21 @@ inline Program attention(const AttentionProblem& problem, const Tiling& tiling) 
                                                           {batch * parts, heads, rows, problem.head_size}, {})
                                          : heads_argument(k, "o", problem.type, Access::read_write,
                                                           {batch, heads, rows, problem.head_size}, problem.alignment);
-  TilePipeline pipe(k, mma, tiling.stages, buffer_argument(k, "workspace", u8, Access::read_write));
+  Pipeline pipe(k, mma, tiling.stages, buffer_argument(k, "workspace", u8, Access::read_write), PingPong::products);
   const AttentionRules rules = problem.rules ? problem.rules(program, k) : AttentionRules{};
   const NonFiniteValues non_finite(k);
 
   const Value blocks = k.let("blocks", ceil_div(rows, bm));
-  pipe.run(batch * heads * blocks * parts, [&](Value job) {
+  const Value jobs = k.let("all_jobs", batch * heads * blocks * parts * strips);
+  // Under a causal mask the last blocks take longest. They go first, or else each is paired with a short one.
+  const Value in_pairs = k.let("in_pairs", right < rows && left >= keys && jobs > k.group_count(0));
+  pipe.run_as_grid(jobs, select(in_pairs, 2, 1), [&](Value number) {
+    const Value column = strips == 1 ? k.literal(i32, 0) : k.let("column", number % strips * width);
+    const Value job = number / strips;
     const Value part = k.let("part", job % parts);
-    const Value i = k.let("i", (blocks - 1 - job / parts % blocks) * bm);  // under a causal mask, the longest first
+    const Value place = k.let("place", job / parts % blocks);
+    const Value paired = select(place % 2 == 0, blocks - 1 - place / 2, place / 2);
+    const Value i = k.let("i", select(in_pairs, paired, blocks - 1 - place) * bm);
     const Value h = k.let("h", job / parts / blocks % heads);
     const Value b = k.let("b", job / parts / blocks / heads);
     const auto diagonal = [&](const Value& row) { return problem.has_heads_as_rows ? keys - 1 : row + (keys - rows); };
@@ -117,9 +128,9 @@ inline Program attention(const AttentionProblem& problem, const Tiling& tiling) 
     const Value end = k.let("end", min(highest + right + 1, keys));
     const Value share = k.let("share", ceil_div(ceil_div(max(end - first, 0), bn), parts) * bn);
 
-    const Tile o(k, "o", f32, mma.c(bm, d), 0);
+    const Tile o(k, "o", f32, mma.c(bm, width), 0);
     const Tile top(k, "top", f32, o.per_row(), -INFINITY);
-    const Tile sum(k, "sum", f32, o.per_row(), 0);
+    const Tile own_sum(k, "own_sum", f32, o.per_part_of_row(), 0);
     const LocalTile q = pipe.load("queries", all_queries[b][h].tile({i, 0}, {bm, d}));
     pipe.for_("j", first + part * share, min(first + (part + 1) * share, end), bn, [&](Value j) {
       const Tile s(k, "s", f32, mma.c(bm, bn), 0);
@@ -136,33 +147,35 @@ inline Program attention(const AttentionProblem& problem, const Tiling& tiling) 
       const Tile shrink(k, "shrink", top);
       reduce(k, top, s, Combine::max);
       const auto weight = [&](const Value& score, At e) {
-        return fast_exp2(k, mma.instruction().isa,
-                         (score - max(top[e], -FLT_MAX)) * to_binary);  // a row may have no key yet
+        const Value largest = max(top[e], -FLT_MAX);  // a row may have no key yet
+        return fast_exp2(k, mma.instruction().isa, (score - largest) * to_binary);
       };
       for_each(k, s, [&](At e) { s[e] = weight(s[e], e); });
-      for_each(k, shrink, [&](At e) {
-        shrink[e] = weight(shrink[e], e);
-        sum[e] *= shrink[e];
-      });
-      reduce(k, sum, s, Combine::add);
+      for_each(k, shrink, [&](At e) { shrink[e] = weight(shrink[e], e); });
+      for_each(k, own_sum, [&](At e) { own_sum[e] *= shrink[e]; });
+      reduce(k, own_sum, s, Combine::add);
       for_each(k, o, [&](At e) { o[e] *= shrink[e]; });
 
       const MmaOperand p = mma.operand_a(k, "p", s);
-      const LocalTile v = pipe.load("value_tiles", all_values[b][h / group].tile({j, 0}, {bn, d}));
+      const LocalTile v = pipe.load("value_tiles", all_values[b][h / group].tile({j, column}, {bn, width}));
       k.if_(hides_keys,
             [&] { non_finite.remove(v, o, [&](Value row, Value key) { return is_visible(row, j + key); }); });
       mma(k, o, p, v);
     });
 
-    const TensorTile result = output[b * parts + part][h].tile({i, 0}, {bm, d});
+    const Tile sum(k, "sum", f32, o.per_row(), 0);
+    reduce(k, sum, own_sum, Combine::add);
+    const TensorTile result = output[b * parts + part][h].tile({i, column}, {bm, width});
     if (!problem.is_split) {
       for_each(k, sum, [&](At e) { sum[e] = select(sum[e] == 0, 0, 1 / sum[e]); });
       return copy(k, result, o, [&](Value x, At e) { return x * sum[e]; });
     }
     copy(k, result, o);
     const Tensor ends(k, result.matrix() + problem.head_size, {rows, 2}, {result.stride(Dim::row), 1});
-    copy(k, ends.tile({i, 0}, {bm, 1}), top);
-    copy(k, ends.tile({i, 1}, {bm, 1}), sum);
+    k.if_(column == 0, [&] {
+      copy(k, ends.tile({i, 0}, {bm, 1}), top);
+      copy(k, ends.tile({i, 1}, {bm, 1}), sum);
+    });
   });
   return program;
 }
@@ -188,7 +201,7 @@ inline Program attention_join(const AttentionProblem& problem) {
   const Pointer part =
       k.let("part", results + (b * parts * part_size + convert(in_batch, i64) * (head_size + 2))).view({part_size, 1});
   const Var top = k.var("top", -FLT_MAX);
-  k.for_("p", 0, parts, [&](Value p) { top = max(top, part(p, head_size)); });
+  k.for_("p", 0, parts, [&](Value p) { top = max(top, part(p, head_size)); }).unroll_by(8);
   const std::vector<Value>& strides = output.strides();
   const Pointer row =
       k.let("row", output.data() + (b * strides[0] + in_batch / rows * strides[1] + in_batch % rows * strides[2]));
@@ -196,10 +209,10 @@ inline Program attention_join(const AttentionProblem& problem) {
     const Var value = k.var("value", 0.0F);
     const Var sum = k.var("sum", 0.0F);
     k.for_("p", 0, parts, [&](Value p) {
-      const Value weight = k.let("weight", exp2((part(p, head_size) - top) * problem.to_binary()));
-      value += weight * part(p, x);
-      sum += weight * part(p, head_size + 1);
-    });
+       const Value weight = k.let("weight", exp2((part(p, head_size) - top) * problem.to_binary()));
+       value += weight * part(p, x);
+       sum += weight * part(p, head_size + 1);
+     }).unroll_by(8);
     row[x] = select(sum == 0, 0, value / sum);
   });
   return program;

@@ -1,6 +1,7 @@
 // What the kernels on tiles share: how a work-group is shaped, and how a tensor is passed.
 #pragma once
 
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,15 @@ struct Tiling {
   int stages = 2;
 };
 
+/// Swapped, if that lets an accumulator serve as operand A without moving.
+inline MmaInstruction for_chaining(const MmaInstruction& row) {
+  const auto chains = [](const TiledMma& mma) {
+    const int k = std::lcm(mma.instruction().k(), mma.instruction().n());
+    return mma.a(mma.instruction().m(), k) == mma.c(mma.instruction().m(), k);
+  };
+  return !row.is_asynchronous && !chains({row, 1}) && chains({row.swapped(), 1}) ? row.swapped() : row;
+}
+
 inline int rounded_up(int number, int multiple) { return (number + multiple - 1) / multiple * multiple; }
 
 /// Declares NAME and NAME_offset, which counts elements.
@@ -32,13 +42,6 @@ inline Tensor matrix_argument(Builder& k, const std::string& name, Type type, Ac
   const Value ld = k.scalar(name + "_ld", i64);
   if (contiguous == Dim::row) return {k, data, {rows, columns}, {1, ld}, alignment};
   return {k, data, {rows, columns}, {ld, 1}, alignment};
-}
-
-/// A kernel whose groups share out a pipeline's jobs. The launch gives the number of `groups`.
-inline Builder& persistent_kernel(Program& program, const Name& name, const TiledMma& mma) {
-  Builder& k = program.kernel(name, WorkGroup{TilePipeline::work_items(mma)});
-  k.global_size({k.launch_size("groups") * TilePipeline::work_items(mma)});
-  return k;
 }
 
 }  // namespace kgen::ml_kernels

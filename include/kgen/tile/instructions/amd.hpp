@@ -9,8 +9,8 @@
 
 namespace kgen::detail::tiles {
 
-inline Isa amd_isa(int lanes, bool (*is_on)(const DeviceInfo&)) {
-  return {is_on, lanes, "$0 = __builtin_amdgcn_ds_bpermute(4 * ($2 ^ $1), $0);"};
+inline Isa amd_isa(int architecture, int lanes, bool (*is_on)(const DeviceInfo&)) {
+  return {architecture, is_on, lanes, "$0 = __builtin_amdgcn_ds_bpermute(4 * ($2 ^ $1), $0);"};
 }
 
 /// A call on vectors of `element`, which are made from the operands' words.
@@ -32,9 +32,9 @@ inline std::string amd_call(const MmaInstruction& row, const std::string& elemen
 
 inline void add_amd_rows(std::vector<MmaInstruction>& rows) {
   using Layouts = MmaInstruction::Layouts;
-  const Isa rdna3 = amd_isa(32, [](const DeviceInfo& device) { return starts_with(device.name, "gfx11"); });
-  const Isa rdna4 = amd_isa(32, [](const DeviceInfo& device) { return starts_with(device.name, "gfx120"); });
-  const Isa cdna = amd_isa(64, [](const DeviceInfo& device) {
+  const Isa rdna3 = amd_isa(1100, 32, [](const DeviceInfo& device) { return starts_with(device.name, "gfx11"); });
+  const Isa rdna4 = amd_isa(1200, 32, [](const DeviceInfo& device) { return starts_with(device.name, "gfx120"); });
+  const Isa cdna = amd_isa(900, 64, [](const DeviceInfo& device) {
     return starts_with(device.name, "gfx90a") || starts_with(device.name, "gfx94");
   });
   const auto add = [&](const char* builtin, const Isa& isa, Type type, const Layouts& layouts) {
@@ -55,7 +55,7 @@ inline void add_amd_rows(std::vector<MmaInstruction>& rows) {
   add("mfma_f64_16x16x4f64", cdna, f64, {"16:m 4:k /", "16:n 4:k /", "16:n 4:m / 4:4m"});
 
   const Layouts dot{"/ 4:k", "/ 4:k", "/"};
-  const Isa rdna = amd_isa(32, [](const DeviceInfo& device) {
+  const Isa rdna = amd_isa(1100, 32, [](const DeviceInfo& device) {
     return starts_with(device.name, "gfx11") || starts_with(device.name, "gfx120");
   });
   rows.emplace_back("sudot4", rdna, i8, i32, dot, "$c = __builtin_amdgcn_sudot4(true, $a, true, $b, $c, false);");

@@ -8,29 +8,48 @@
 
 namespace kgen::detail::tiles {
 
-/// False if the tile's runs are too short for the instruction.
-inline bool copy_by_cp_async(Builder& k, const LocalTile& to, const TensorTile& from) {
+/// Reads `present` elements, and fills the rest of the run with zeros. If there are none, `from` may point anywhere.
+inline void cp_async(Builder& k, const Isa& isa, const Pointer& to, const Pointer& from, int length,
+                     const Value& present) {
   const int bytes = static_cast<int>(to.type().bytes());
-  const int length =
-      run_dividing(to.shape().along(to.contiguous()), std::min(to.kgen_granule(), from.tensor().alignment() / bytes));
+  if (isa.is_emulated) {
+    const Type bits = unsigned_twin(to.type());
+    return void(k.for_("e", 0, length, [&](Value e) { to.as(bits)[e] = select(e < present, from.as(bits)[e], 0); }));
+  }
+  k.assembly(cat({"cp.async.", length * bytes == 16 ? "cg" : "ca", ".shared.global [$0], [$1], $2, $3;"}),
+             {Bind::out(to), Bind::in(from), Bind::immediate(length * bytes), Bind::in(present * bytes)});
+}
+
+/// Fills the tile with zeros unless it `is_wanted`. There is no branch, so the assembler can spread the copies among a
+/// product's instructions. False if the tile's runs are too short for the instruction.
+inline bool copy_by_cp_async(Builder& k, const LocalTile& to, const TensorTile& from, const Value& is_wanted) {
+  const int bytes = static_cast<int>(to.type().bytes());
+  const Dim along = to.contiguous();
+  const int line = to.shape().along(along);
+  const int lines = to.shape().along(other(along));
+  const int length = run_dividing(line, std::min(to.kgen_granule(), from.tensor().alignment() / bytes));
   if (length * bytes < 4) return false;
   k.comment("By cp.async");
   const Runs target(k, to, to.type());
   const Runs source(k, from, to.type());
   const LocalStore& store = to.kgen_store();
-  share_runs(k, to.shape(), to.contiguous(), length, store.items, !store.isa.is_emulated, [&](At at) {
-    const Runs::Run run = source.at(at, length);
-    // The instruction reads only this many elements, and fills the rest with zeros.
-    const Value present = k.let("present", select(run.is_inside.value(), min(max(run.room.value(), 0), length), 0));
-    const Pointer first = k.let("from", select(present > 0, run.first, from.tensor().data()));
+  // The swizzle repeats every 8 lines. If a pass covers a multiple of that, its addresses follow from the last one's.
+  const bool repeats = store.items * length % (8 * line) == 0 && lines * line % (store.items * length) == 0;
+  const int apart = repeats ? store.items * length / line : lines;
+  const TileShape first_pass = along == Dim::column ? TileShape{apart, line} : TileShape{line, apart};
+  share_runs(k, first_pass, along, length, store.items, 4, [&](At at) {
     const Pointer place = k.let("to", target.at(at, length).first);
-    if (store.isa.is_emulated) {
-      const Type bits = unsigned_twin(to.type());
-      k.for_("e", 0, length, [&](Value e) { place.as(bits)[e] = select(e < present, first.as(bits)[e], 0); });
-      return;
-    }
-    k.assembly(cat({"cp.async.", length * bytes == 16 ? "cg" : "ca", ".shared.global [$0], [$1], $2, $3;"}),
-               {Bind::out(place), Bind::in(first), Bind::immediate(length * bytes), Bind::in(present * bytes)});
+    const PointerVar first = k.var("from", source.at(at, length).first);
+    const Value position = from.origin(along) + (along == Dim::column ? at.column : at.row);
+    const Value number = k.let("line", from.origin(other(along)) + (along == Dim::column ? at.row : at.column));
+    const Value room =
+        k.let("room", select(is_wanted && position >= 0, clamp(from.size(along) - position, 0, length), 0));
+    k.unroll("_below", 0, lines, apart, [&](Value below) {
+      const Value is_inside = convert(number + below, u32) < convert(max(from.size(other(along)), 0), u32);
+      cp_async(k, store.isa, place + below * store.arrangement.line, first, length,
+               k.let("present", select(is_inside, room, 0)));
+      first += from.stride(other(along)) * apart;
+    });
   });
   return true;
 }

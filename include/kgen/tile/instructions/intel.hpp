@@ -13,7 +13,7 @@ inline Isa intel_isa(int lanes) {
   const auto is_on = [](const DeviceInfo& device) {
     return device.has_extension("cl_intel_subgroup_matrix_multiply_accumulate");
   };
-  return {is_on, lanes, "$0 = intel_sub_group_shuffle_xor($0, (uint)$1);",
+  return {lanes == 16 ? 1260 : 1255, is_on, lanes, "$0 = intel_sub_group_shuffle_xor($0, (uint)$1);",
           lanes == 16 ? "intel_reqd_sub_group_size(16)" : "intel_reqd_sub_group_size(8)"};
 }
 

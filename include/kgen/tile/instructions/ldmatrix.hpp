@@ -54,17 +54,20 @@ inline bool copy_by_ldmatrix(Builder& k, const Tile& to, const LocalTile& from) 
   const Value lane = k.local_id(0) & 31;
   k.unroll("_m", words / matrices, [&](Value m) {
     const auto line = [&](Value giver) {
+      const auto of_load = [&](Dim dim) {
+        return tabulated(k, m, words / matrices, [&](int i) { return offset(dim, i * matrices); }).value();
+      };
       const auto index = [&](Dim dim) {
         const Value of_warp = tabulated(k, k.local_id(0) >> 5, layout.item_count() / 32, [&](int warp) {
                                 return offset_of(layout.items, dim, 32 * warp);
                               }).value();
-        const Value of_load =
-            tabulated(k, m, words / matrices, [&](int i) { return offset(dim, i * matrices); }).value();
         const Value of_matrix =
             tabulated(k, giver >> 3 & (matrices - 1), matrices, [&](int i) { return offset(dim, i); }).value();
-        return dim == from.contiguous() ? of_warp + of_matrix + of_load : of_warp + of_matrix + (giver & 7) + of_load;
+        return of_warp + of_matrix + (dim == from.contiguous() ? of_load(dim) : giver & 7);
       };
-      return from(index(Dim::row), index(Dim::column)).address();
+      // Whole matrices of lines leave the swizzle as it is, so they stay outside it, as a constant.
+      const Value lines = of_load(other(from.contiguous()));
+      return from(index(Dim::row), index(Dim::column)).address() + lines * from.kgen_store().arrangement.line;
     };
     std::vector<Bind> operands;
     std::vector<std::string> results;

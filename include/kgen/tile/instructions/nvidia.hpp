@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "kgen/backends/ptx/deferred.hpp"
-#include "kgen/backends/ptx/nvidia_driver.hpp"
 #include "kgen/tile/instruction.hpp"
 
 namespace kgen::detail::tiles {
@@ -13,10 +12,10 @@ namespace kgen::detail::tiles {
 template <int capability>
 Isa nvidia_isa() {
   Isa isa;
+  isa.architecture = capability;
   isa.is_on = [](const DeviceInfo& device) {
     // Hopper's own instructions are not on later cards.
-    if (capability == 90) return device.compute_capability == 90 && !predates_byte_strides(device);
-    return device.compute_capability >= capability;
+    return capability == 90 ? has_instructions(device, Instructions::wgmma) : device.compute_capability >= capability;
   };
   isa.lanes = 32;
   isa.shuffle_xor = "shfl.sync.bfly.b32 $0, $0, $1, 31, 0xffffffff;";
@@ -43,6 +42,8 @@ inline void add_nvidia_rows(std::vector<MmaInstruction>& rows) {
   wgmma("k32.s32.s8.s8", i8, i32, k32, "");
   wgmma("k32.f32.e4m3.e4m3", f8_e4m3, f32, k32, ", 1, 1");
   wgmma("k32.f32.e5m2.e5m2", f8_e5m2, f32, k32, ", 1, 1");
+  wgmma("k8.f32.tf32.tf32", f32, f32, {"4:k 8:m 4:16m / 2:8m 2:4k", "128:0 / 8:k 8:n", by_warpgroup}, ", 1, 1");
+  rows.back().is_tf32 = true;
 
   const auto mma = [&](const std::string& shape, const std::string& types, const Isa& isa, Type operands,
                        Type accumulator, const Layouts& layouts) {
@@ -57,6 +58,12 @@ inline void add_nvidia_rows(std::vector<MmaInstruction>& rows) {
   mma("m16n8k32", "s32.s8.s8.s32", nvidia_isa<80>(), i8, i32, m16n8k32);
   mma("m16n8k32", "f32.e4m3.e4m3.f32", nvidia_isa<89>(), f8_e4m3, f32, m16n8k32);
   mma("m16n8k32", "f32.e5m2.e5m2.f32", nvidia_isa<89>(), f8_e5m2, f32, m16n8k32);
+  mma("m16n8k8", "f32.tf32.tf32.f32", nvidia_isa<80>(), f32, f32, {"4:k 8:m / 2:8m 2:4k", "4:k 8:n / 2:4k", by_warp});
+  rows.back().is_tf32 = true;
+  // This has the layouts of the row above, with bits 1 and 2 of m, n and k exchanged. Any such renaming gives the same
+  // product, and with this one no load from a swizzled tile has a bank conflict, whichever way the tile lies.
+  mma("m16n8k8", "f64.f64.f64.f64", nvidia_isa<90>(), f64, f64,
+      {"2:k 2:4k 2:m 2:4m 2:2m / 2:8m 2:2k", "2:k 2:4k 2:n 2:4n 2:2n / 2:2k", "2:4n 2:2n 2:m 2:4m 2:2m / 2:n 2:8m"});
   mma("m8n8k4", "f64.f64.f64.f64", nvidia_isa<80>(), f64, f64, {"4:k 8:m /", "4:k 8:n /", "4:2n 8:m / 2:n"});
 
   rows.emplace_back("dp4a", nvidia_isa<61>(), i8, i32, Layouts{"/ 4:k", "/ 4:k", "/"}, "dp4a.s32.s32 $c, $a, $b, $c;");

@@ -35,6 +35,20 @@ inline Value uniform(Builder& k, Name name, const Value& value) {
   return result;
 }
 
+/// The address of local memory. The shuffle keeps compilers from working it out again in every turn of a loop.
+inline Value shared_address(Builder& k, Name name, const Pointer& memory) {
+  const Var address = k.var("address", i32);
+  k.assembly("mov.u32 $0, $1;", {Bind::out(address), Bind::in(memory)});
+  return uniform(k, name, address);
+}
+
+/// True in one lane of the warp. The assembler then knows that a copy by TMA is issued once.
+inline Value elect_one(Builder& k) {
+  const Var elected = k.var("elected", i32);
+  k.assembly("{.reg .pred p; elect.sync _|p, 0xffffffff; selp.s32 $0, 1, 0, p;}", {Bind::out(elected)});
+  return elected != 0;
+}
+
 inline void release_registers(Builder& k, int keep) {
   k.assembly(deferred("setmaxnreg.dec.sync.aligned.u32 $0;"), {Bind::immediate(keep)});
 }
@@ -56,16 +70,18 @@ inline void cp_async_wait(Builder& k, int pending) {
   ordered(k, "cp.async.wait_group $0;", {Bind::immediate(pending)});
 }
 
-// Barriers in local memory.
+// Barriers in local memory, by their `shared_address`.
 
-inline void mbarrier_init(Builder& k, const Pointer& barrier, int arrivals) {
-  k.assembly("mbarrier.init.shared::cta.b64 [$0], $1;", {Bind::out(barrier), Bind::immediate(arrivals)});
+inline void mbarrier_init(Builder& k, const Value& barrier, int arrivals) {
+  ordered(k, "mbarrier.init.shared::cta.b64 [$0], $1;", {Bind::in(barrier), Bind::immediate(arrivals)});
 }
-inline void mbarrier_arrive(Builder& k, const Pointer& barrier) {
-  k.assembly("mbarrier.arrive.shared::cta.b64 _, [$0];", {Bind::out(barrier)});
+/// With no branch, at which ptxas might serialise the products that are running.
+inline void mbarrier_arrive_if(Builder& k, const Value& condition, const Value& barrier) {
+  ordered(k, "{.reg .pred p; setp.ne.s32 p, $1, 0; @p mbarrier.arrive.shared::cta.b64 _, [$0];}",
+          {Bind::in(barrier), Bind::in(select(condition, 1, 0))});
 }
-inline void mbarrier_arrive_expecting(Builder& k, const Pointer& barrier, int bytes) {
-  k.assembly("mbarrier.arrive.expect_tx.shared::cta.b64 _, [$0], $1;", {Bind::out(barrier), Bind::immediate(bytes)});
+inline void mbarrier_arrive_expecting(Builder& k, const Value& barrier, int bytes) {
+  ordered(k, "mbarrier.arrive.expect_tx.shared::cta.b64 _, [$0], $1;", {Bind::in(barrier), Bind::immediate(bytes)});
 }
 
 /// Orders ordinary accesses to local memory with those of wgmma and of tensor-map copies.

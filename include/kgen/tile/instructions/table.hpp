@@ -25,13 +25,24 @@ inline const std::vector<MmaInstruction>& mma_instructions() {
 }
 
 /// The rows that a device says it has for operands of this type, best first. The last is plain multiply-adds.
+/// Rows that would cut floats to TF32 are left out.
 inline std::vector<MmaInstruction> mma_instructions(const DeviceInfo& device, Type operands) {
   std::vector<MmaInstruction> rows;
   for (const MmaInstruction& row : mma_instructions()) {
-    if (!row.is_plain() && row.operand_type == operands && row.isa.is_on(device)) rows.push_back(row);
+    if (!row.is_plain() && !row.is_tf32 && row.operand_type == operands && row.isa.is_on(device)) rows.push_back(row);
   }
-  rows.push_back(multiply_add_instruction(operands.is_integer() ? i32 : operands.arithmetic()));
+  rows.push_back(multiply_add_instruction(operands));
   return rows;
+}
+
+/// An `Isa::architecture`'s best row for operands of this type, where 0 stands for plain multiply-adds.
+/// Throws ParameterError if it has none.
+inline const MmaInstruction& mma_instruction(int architecture, Type operands) {
+  const Type wanted = architecture == 0 ? detail::tiles::widened(operands) : operands;
+  for (const MmaInstruction& row : mma_instructions()) {
+    if (row.isa.architecture == architecture && row.operand_type == wanted) return row;
+  }
+  throw ParameterError("architecture " + std::to_string(architecture) + " has no instruction for " + operands.name());
 }
 
 /// Throws ParameterError if there is no row of this name.

@@ -17,7 +17,7 @@ inline std::string consumers_barrier(int count) {
 }
 
 /// Waits for the phase of this parity to end. The wait is bounded, so that a mistake cannot hang the GPU.
-inline void mbarrier_wait(Builder& k, const Pointer& barrier, const Value& parity) {
+inline void mbarrier_wait(Builder& k, const Value& barrier, const Value& parity) {
   ptx::ordered(k,
                "{.reg .pred p; .reg .u32 n; mov.u32 n, 0; again: mbarrier.try_wait.parity.shared::cta.b64 p, [$0], $1; "
                "@p bra done; add.u32 n, n, 1; setp.lt.u32 p, n, 0x1000000; @p bra again; trap; done:}",
@@ -110,9 +110,9 @@ inline void for_each_box(Builder& k, const LocalStore& to, const TensorMap& map,
 }
 
 inline void copy_by_tma(Builder& k, const LocalStore& to, const TensorMap& map, const Pointer& published,
-                        const Pointer& barrier) {
+                        const Value& barrier) {
   for_each_box(k, to, map, [&](Value offset, const Values& origin) {
-    std::vector<Bind> operands{Bind::out(to.memory + offset), Bind::in(published), Bind::out(barrier)};
+    std::vector<Bind> operands{Bind::out(to.memory + offset), Bind::in(published), Bind::in(barrier)};
     for (const Value& index : origin) operands.push_back(Bind::in(index));
     k.assembly(cat({"cp.async.bulk.tensor.", std::to_string(origin.size()),
                     "d.shared::cluster.global.mbarrier::complete_tx::bytes [$0], [$1, ", ptx::list(3, origin.size()),

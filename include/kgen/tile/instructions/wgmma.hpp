@@ -23,12 +23,13 @@ inline void wgmma_wait(Builder& k, std::size_t pending, const std::vector<const 
 class Descriptors {
  public:
   Descriptors(Builder& k, const LocalTile& tile, const MmaInstruction& row, Location where)
-      : k_(k), tile_(tile), arrangement_(tile.kgen_store().arrangement), start_(address_of(k, tile) >> 4 & 0x3fff) {
+      : k_(k), tile_(tile), arrangement_(tile.kgen_store().arrangement), start_(start_of(k, tile.kgen_store())) {
     const bool fits = arrangement_.is_swizzled && tile.kgen_store().isa.has_tma;
-    if (!fits || (is_transposed() && (arrangement_.bytes != 2 || tile.shape().rows % arrangement_.line != 0))) {
+    const bool starts_a_box = tile.shape().rows % arrangement_.line == 0 || tile.kgen_starts_its_lines();
+    if (!fits || (is_transposed() && (arrangement_.bytes != 2 || !starts_a_box))) {
       refuse(where,
              {row.name, " reads a LocalTile that was made for it, with a multiple of 8 lines of a multiple of 32 ",
-              "bytes. Unless its elements have 16 bits and it is whole, it must be contiguous along k"});
+              "bytes. Unless its elements have 16 bits and it starts a box, it must be contiguous along k"});
     }
   }
 
@@ -39,7 +40,7 @@ class Descriptors {
     const auto line = static_cast<std::uint64_t>(arrangement_.line_bytes());
     const int box = is_transposed() ? arrangement_.lines * arrangement_.line_bytes() / 16 : 1;
     const std::uint64_t swizzle = line == 128 ? 1 : line == 64 ? 2 : 3;
-    const Value chunks = tile_.kgen_offset(row, column, false) >> __builtin_ctz(16 / arrangement_.bytes);
+    const Value chunks = tile_.kgen_chunk(row, column);
     return convert(convert(start_ + chunks + (box << 16), u32), u64) | (8 * line / 16 << 32U | swizzle << 62U);
   }
 
@@ -56,11 +57,9 @@ class Descriptors {
   }
 
  private:
-  static Value address_of(Builder& k, const LocalTile& tile) {
-    if (tile.kgen_store().isa.is_emulated) return k.literal(i32, 0);
-    const Var address = k.var("address", i32);
-    k.assembly("mov.u32 $0, $1;", {Bind::out(address), Bind::in(tile.kgen_store().memory)});
-    return address;
+  static Value start_of(Builder& k, const LocalStore& store) {
+    if (store.isa.is_emulated) return k.literal(i32, 0);
+    return (store.address ? *store.address : ptx::shared_address(k, "tile_address", store.memory)) >> 4 & 0x3fff;
   }
 
   Builder& k_;

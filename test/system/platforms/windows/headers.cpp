@@ -14,7 +14,6 @@
 #include <kgen/kernels/check_family.hpp>
 #include <kgen/kgen.hpp>
 #include <kgen/opencl.hpp>
-#include <kgen/tensor.hpp>
 #include <kgen/tune/file.hpp>
 
 int main() {
