@@ -92,6 +92,8 @@ struct Choices {
   /// The time to spend on each contender.
   double seconds = 0.1;
   kgen::Tuning tuning;
+  /// The most that kgen may use: off, mma or wgmma.
+  std::string tensor_cores = "wgmma";
   /// Parameters for CLBlast's GEMM kernel, in place of those from its database.
   kgen::Settings clblast_gemm;
   /// For `classic`: which families, and how many parameter sets of each in a precision, drawn from `sets`.

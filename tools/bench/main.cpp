@@ -97,6 +97,8 @@ void declare_options(CLI::App& app, CommandLine& line) {
   app.add_option("--sample", choices.sample, "For classic: parameter sets for each family and precision")
       ->check(CLI::Range(1, 10000))
       ->capture_default_str();
+  app.add_option("--tensor-cores", choices.tensor_cores, "The most that kgen may use; its peers are not held back")
+      ->transform(CLI::IsMember({"off", "mma", "wgmma"}, CLI::ignore_case));
   app.add_option("--seconds", choices.seconds, "Roughly the time for each contender of each comparison")
       ->check(CLI::Range(0.001, 600.0))
       ->capture_default_str();

@@ -48,7 +48,8 @@ void compare(const Session& session, const kgen::Blas& blas, char precision, con
   const GemmCase<T> gemm(session, work.shape, ops);
   const DeviceArray<T> c(session, gemm.c_count());
   Comparison comparison = gemm.comparison("gemm", precision);
-  comparison.group = work.group;
+  const std::string& held_to = session.choices().tensor_cores;
+  comparison.group = work.group + (held_to == "wgmma" ? "" : " with --tensor-cores " + held_to);
   const auto run = [&] { run_gemm(blas, gemm, c); };
   add_kgen(comparison, session, blas, run, [&] { return gemm.samples.error(c); });
   gemm.add_peers(comparison, session);
