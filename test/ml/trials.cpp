@@ -1,14 +1,34 @@
-// A trial must pass where an instruction works, and fail where it does not.
+// A trial must pass where an instruction works, and fail where it does not; and some tile must fit any device.
 #include <doctest/doctest.h>
 
 #include "blas/backend.hpp"
 #include "kgen/blas/gemm/trial.hpp"
 #include "kgen/ml/trial.hpp"
+#include "tools/vendors/described_device.hpp"
 
 namespace ml_trials {
 
 using kgen::detail::blas::gemm_trial;
 using kgen::detail::ml::attention_trial;
+
+TEST_CASE("every call finds a tile on a small device") {
+  namespace blas = kgen::detail::blas;
+  const auto bytes_on = [](const kgen::Program& program) { return kgen::generate(program).entries[0].local_bytes; };
+  kgen::DeviceInfo small = kgen::tools::described_gpu("A phone's", "Another vendor", 4, 64, 16 << 10);
+  for (const int size : {80, 128, 256}) {
+    const auto tiling = kgen::detail::ml::attention_tiling(small, kgen::mma_instruction(0, kgen::f16), 1000, size);
+    CHECK(tiling.mma.work_items() <= 64);
+    CHECK(bytes_on(kgen::ml_kernels::attention({kgen::f16, size}, tiling)) <= small.local_bytes);
+  }
+  small.local_bytes = 8 << 10;
+  for (const std::size_t work_items : {32, 64, 256}) {
+    small.max_work_group_size = work_items;
+    const blas::GemmProblem gemm{kgen::i8, kgen::Op::none, kgen::Op::none, 4096, 4096, 4096, 1, {}, {}, 0, {}};
+    const blas::TensorParameters p = blas::fitted_tile(small, kgen::mma_instruction(0, kgen::i8), gemm, {});
+    CHECK(static_cast<std::size_t>(32 * p.warps) <= work_items);
+    CHECK(bytes_on(kgen::blas_kernels::gemm_tensor(kgen::i8, p)) <= small.local_bytes);
+  }
+}
 
 TEST_SUITE("device") {
   TEST_CASE("the trials pass on the rows that the device has") {

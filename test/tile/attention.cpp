@@ -71,7 +71,7 @@ void check_layouts(Part part) {
     int across = 1;
   };
   for (const auto& [row, size, across] :
-       std::vector<Layout>{{runnable("wgmma.k16.f32.f16.f16"), 16},
+       std::vector<Layout>{{runnable("wgmma.k16.f32.f16.f16"), 32},
                            {runnable("mma.m16n8k16.f32.bf16.bf16.f32"), 24},
                            {runnable("wmma_f32_16x16x16_f16_w32"), 16},
                            {runnable("wmma_f32_16x16x16_f16_w32_gfx12").swapped(), 16},

@@ -74,7 +74,8 @@ GemmTensorParameters small_tile(const MmaInstruction& row, Type type, int stages
   p.bn = row.isa.has_tma || row.m() > 16 || row.isa.attribute != nullptr ? 64 : 32;
   p.k_bytes = std::clamp(2 * row.k() * static_cast<int>(type.bytes()), 32, 128);
   p.stages = stages;
-  p.aligned = true;
+  // Where lanes trade registers only once, Oclgrind makes a bit reversal of their places, and cannot run it.
+  p.aligned = !on_oclgrind() || !row.isa.has_ldmatrix || type.bytes() == 2;
   return p;
 }
 
@@ -104,13 +105,13 @@ void check_swizzles(const MmaInstruction& row) {
   p.k_bytes = 32;
   // With INSTRUCTIONS=2, a tile of A is padded to lines of 128 bytes.
   for (const auto& [side, is_padded] : {std::pair{48, false}, {96, false}, {80, true}}) {
-    INFO(side);
     p.bm = side;
+    p.aligned = !on_oclgrind() || side % 32 == 0;
+    INFO(p.bm);
     p.instructions = is_padded ? Instructions::wgmma : Instructions::mma;
     check_product(row, f16, p);
   }
-  p = small_tile(row, f16, 3);
-  p.bm = 16;
+  p = small_tile(row, f16, on_oclgrind() ? 2 : 3);
   p.bn = 128;
   p.warps = 8;
   p.k_bytes = 128;

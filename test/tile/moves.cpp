@@ -47,6 +47,19 @@ TEST_SUITE("oclgrind") {
   }
 }
 
+TEST_CASE("a tile that was stored can be read back in the same layout") {
+  for (const MmaInstruction& row : {mma_instruction(80, f16), mma_instruction(80, f16).emulated()}) {
+    const TiledMma mma(row, 1);
+    Program program;
+    Builder& k = program.kernel("back", WorkGroup{32});
+    const TensorTile place = Tensor(k, k.output("c", f32), {16, 32}, {32, 1}, Align{16}).tile({0, 0}, {16, 32});
+    const Tile c(k, "c", f32, mma.c(16, 32), 1);
+    copy(k, place, c);
+    copy(k, c, place);
+    CHECK_NOTHROW(static_cast<void>(generate(program)));
+  }
+}
+
 Program manuals_attention(const MmaInstruction& instruction) {
   Program program;
 #include "manual/tiles/attention.inc"

@@ -26,10 +26,11 @@ inline bool device_has(const MmaInstruction& row) {
 inline MmaInstruction runnable(const MmaInstruction& row) { return device_has(row) ? row : row.emulated(); }
 inline MmaInstruction runnable(const std::string& name) { return runnable(mma_instruction(name)); }
 
-/// PoCL takes seconds to optimise a kernel that has many barriers.
-inline Runner runner_for(const Program& program, Style style = Style::readable) {
+/// PoCL takes seconds to optimise a kernel that has many barriers. Oclgrind is slow on any that is not optimised,
+/// but cannot run the instruction that its optimiser makes of a reversal of bits.
+inline Runner runner_for(const Program& program, Style style = Style::readable, bool reverses_bits = false) {
   Source source = generate(program, target(style));
-  if (!wide_grid() && !must_optimise() && !on_oclgrind()) source.build_options += " -cl-opt-disable";
+  if (on_oclgrind() ? reverses_bits : !wide_grid() && !must_optimise()) source.build_options += " -cl-opt-disable";
   return Runner(source);
 }
 
@@ -44,7 +45,7 @@ class Built {
       model_.emplace(generate(program, {Language::cuda, style}));
       return;
     }
-    runner_.emplace(runner_for(program, style));
+    runner_.emplace(runner_for(program, style, row.isa.has_tma && row.operand_type == f64));
   }
 
   void run(const std::vector<RunArgument>& arguments) const {

@@ -91,6 +91,14 @@ TEST_CASE("a device's rows come best first, and end with multiply-adds") {
   CHECK(names("A100", 80, f8_e4m3) == "fma ");
   CHECK(names("gfx90a:sramecc+:xnack-", 0, bf16) == "mfma fma ");
   CHECK(names("gfx1030", 0, f16) == "fma ");
+  DeviceInfo intel;
+  intel.extensions = {"cl_intel_subgroup_matrix_multiply_accumulate"};
+  for (const int lanes : {8, 16}) {
+    intel.least_sub_group_size = lanes;
+    CHECK(mma_instructions(intel, f16).size() == 2);
+    CHECK(mma_instructions(intel, f16)[0].items() == lanes);
+  }
+  CHECK(names("H100", 90, f32) == "fma ");  // TF32 is never taken unasked
   CHECK_THROWS_WITH_AS(mma_instruction("dp4"), Contains("dp4a"), ParameterError);
 }
 

@@ -45,7 +45,9 @@ inline Tiling shrunk_to_fit(const DeviceInfo& device, Tiling tiling, int Tiling:
   return tiling;
 }
 
-inline Tiling attention_tiling(const DeviceInfo& device, const MmaInstruction& row, Index rows, int head_size) {
+/// With a group that is smaller by `shrink`, as is the tile.
+inline Tiling shrunk_attention_tiling(const DeviceInfo& device, const MmaInstruction& row, Index rows, int head_size,
+                                      int shrink) {
   // Only NVIDIA's GPUs have the registers for all the columns of a large head.
   const int columns = head_size > 128 && !row.isa.is_ptx && !row.is_plain() ? (row.isa.lanes < 32 ? 64 : 128) : 0;
   int down = rows > row.m() ? 2 : 1;
@@ -55,9 +57,10 @@ inline Tiling attention_tiling(const DeviceInfo& device, const MmaInstruction& r
     const auto is_too_large = [&] {
       const int replicas = row.a.register_count() * row.items() / (row.m() * row.k());  // whose operands take more room
       const int accumulators = row.m() * (columns == 0 ? head_size : columns) / across / row.items() * replicas;
-      return accumulators > accumulator_room(device, row) || row.m() * down * head_size > 8192 || down > 16;
+      return accumulators > accumulator_room(device, row) || row.m() * down * head_size > 8192 / shrink || down > 16;
     };
-    for (down = sets_in_group(device, row); down > 1 && row.n() * across < 32; down /= 2, across *= 2) {
+    for (down = std::max(sets_in_group(device, row) / shrink, 1); down > 1 && row.n() * across < 32 / shrink;
+         down /= 2, across *= 2) {
       if (rows > row.m() * down / 2 && !is_too_large()) break;
     }
   }
@@ -65,12 +68,8 @@ inline Tiling attention_tiling(const DeviceInfo& device, const MmaInstruction& r
   const int least = std::lcm(mma.least_shape().columns, row.k());
   const int d = rounded_up(head_size, least);
   const int bm = mma.least_shape().rows;
-  const int most_keys = (row.is_asynchronous    ? 128
-                         : row.isa.has_ldmatrix ? 64
-                                                : 32) /
-                        (d <= 128                           ? 1
-                         : row.is_asynchronous && down == 1 ? 4
-                                                            : 2);
+  int most_keys = row.is_asynchronous ? 128 : row.isa.has_ldmatrix ? 64 : 32;
+  if (d > 128) most_keys /= row.is_asynchronous && down == 1 ? 4 : 2;
   const Tiling widest{mma, bm, std::max(most_keys, least), columns, row.is_asynchronous && down == 1 ? 3 : 2};
   return shrunk_to_fit(device, widest, &Tiling::bn, least, [&](const Tiling& t) {
     const int for_p = mma.a(bm, t.bn) == mma.c(bm, t.bn) ? 0 : local_bytes(row.operand_type, {bm, t.bn}, row);
@@ -79,6 +78,16 @@ inline Tiling attention_tiling(const DeviceInfo& device, const MmaInstruction& r
     const int stage = local_bytes(f16, {t.bn, d}, row) + local_bytes(f16, {t.bn, columns == 0 ? d : columns}, row);
     return local_bytes(f16, {bm, d}, row) + t.stages * stage + for_p + for_reductions;
   });
+}
+
+inline Tiling attention_tiling(const DeviceInfo& device, const MmaInstruction& row, Index rows, int head_size) {
+  for (int shrink = 1;; shrink *= 2) {
+    try {
+      return shrunk_attention_tiling(device, row, rows, head_size, shrink);
+    } catch (const ParameterError&) {
+      if (shrink == 8) throw;
+    }
+  }
 }
 
 /// How many of a row's blocks go down a tile of W.

@@ -40,13 +40,7 @@ inline blas::Trial attention_trial(const DeviceInfo& device, const MmaInstructio
 inline void plan_with_best_row(blas::Plan& plan, Type type, bool suits_tma,
                                Callback<void(const MmaInstruction&)> add_launches) {
   const auto suits = [&](const MmaInstruction& row) { return suits_tma || !row.isa.has_tma; };
-  const auto use = [&](const MmaInstruction& row) {
-    try {
-      return plan.fits([&] { add_launches(row); });
-    } catch (const ParameterError&) {
-      return false;
-    }
-  };
+  const auto use = [&](const MmaInstruction& row) { return fits_with_tiles(plan, [&] { add_launches(row); }); };
   if (!try_rows(plan.engine(), type, attention_trial, suits, use))
     plan.fitted([&] { add_launches(mma_instruction(0, type)); });
 }

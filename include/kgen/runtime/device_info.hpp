@@ -38,6 +38,8 @@ struct DeviceInfo {
   bool has_images = false;
   /// NVIDIA's compute capability as 10 * major + minor, so 90 on Hopper. 0 on other devices.
   int compute_capability = 0;
+  /// The least sub-group size that a kernel can ask Intel's driver for. 0 on other devices.
+  int least_sub_group_size = 0;
   /// With the optional features of OpenCL C 3.0, such as `__opencl_c_subgroups`.
   std::vector<std::string> extensions;
   /// What the device's compiler reads.

@@ -230,10 +230,14 @@ inline void store_results(Builder& k, const TensorTile& to, const Tile& from, co
   const Tile results(k, {"results", where}, to.type(), from.layout());
   Copy(k, results, from, map, where).along_registers(from.layout());
   const Tile runs = arranged_for_stores(k, results, to.contiguous(), longest, where);
-  // A lane may now overwrite what another has read, as in C = A B + C.
-  const Isa& isa = runs.layout().isa;
-  if (runs.layout() != results.layout()) isa.is_emulated ? k.barrier(Fence::global, where) : ptx::sync_warp(k);
+  // The lanes now store one another's elements. Each may have read its own, as in C = A B + C, or may read them next.
+  const auto meet = [&] {
+    if (runs.layout() == results.layout()) return;
+    runs.layout().isa.is_emulated ? k.barrier(Fence::global, where) : ptx::sync_warp(k);
+  };
+  meet();
   Copy(k, to, runs, {}, where).along_registers(runs.layout());
+  meet();
 }
 
 }  // namespace detail::tiles

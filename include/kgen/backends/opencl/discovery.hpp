@@ -63,6 +63,11 @@ inline DeviceInfo device_info(const cl::Device& device) {
   detail::read_capabilities(
       info, text(CL_DEVICE_VERSION), text(CL_DEVICE_EXTENSIONS),
       has_features ? detail::query_list<std::string>(clGetDeviceInfo, device(), opencl_c_features) : "");
+  if (info.has_extension("cl_intel_required_subgroup_size")) {
+    constexpr cl_device_info sub_group_sizes = 0x4108;
+    const auto sizes = detail::query_list<std::vector<std::size_t>>(clGetDeviceInfo, device(), sub_group_sizes);
+    if (!sizes.empty()) info.least_sub_group_size = static_cast<int>(*std::min_element(sizes.begin(), sizes.end()));
+  }
   if (info.has_extension("cl_nv_device_attribute_query")) {
     constexpr cl_device_info capability_major = 0x4000;
     constexpr cl_device_info capability_minor = 0x4001;

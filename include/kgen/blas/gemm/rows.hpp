@@ -97,6 +97,15 @@ inline Rows permitted_rows(const DeviceInfo& device, const BlasOptions& options,
   return rows;
 }
 
+/// As `Plan::fits`, and false too if no tile fits the device.
+inline bool fits_with_tiles(Plan& plan, Plan::AddLaunches add_launches) {
+  try {
+    return plan.fits(add_launches);
+  } catch (const ParameterError&) {
+    return false;
+  }
+}
+
 /// Offers `use` each permitted row that `suits` the work and passes its trial, until it returns true.
 inline bool try_rows(Engine& engine, Type operands, MakeTrial trial, Callback<bool(const MmaInstruction&)> suits,
                      Callback<bool(const MmaInstruction&)> use) {

@@ -54,7 +54,9 @@ class TensorGemm {
     // The kernel counts in int.
     constexpr Index most = Index{1} << 29;
     if (std::max({gemm_.m, gemm_.n, gemm_.k, tiles_of(gemm_, {})}) >= most) return false;
-    const Index workspace_bytes = Index{plan_.device().compute_units} * Pipeline::workspace_bytes;
+    const Index groups_with_tma =
+        has_instructions(plan_.device(), Instructions::wgmma) ? plan_.device().compute_units : 1;
+    const Index workspace_bytes = groups_with_tma * Pipeline::workspace_bytes;
     if (!fit_panels(a_, b_, plan_.scratch_left(gemm_.type) - workspace_bytes / bytes_of(gemm_.type))) return false;
     workspace_ = plan_.scratch(u8, workspace_bytes);
     a_.reserve(plan_);
@@ -140,7 +142,7 @@ inline bool gemm_on_best_row(Plan& plan, const GemmProblem& gemm) {
       plan.engine(), gemm.type, gemm_trial,
       [&](const MmaInstruction& row) { return TensorGemm(plan, gemm).suits(row); },
       [&](const MmaInstruction& row) {
-        return plan.fits([&] { served = TensorGemm(plan, gemm).add_launches(&row); });
+        return fits_with_tiles(plan, [&] { served = TensorGemm(plan, gemm).add_launches(&row); });
       });
   return served;
 }

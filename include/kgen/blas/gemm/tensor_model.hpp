@@ -153,7 +153,8 @@ inline TensorParameters choose_for_hopper(const Plan& plan, const GemmProblem& g
 /// longest stages that fit in local memory. Throws ParameterError if none does.
 inline TensorParameters fitted_tile(const DeviceInfo& device, const MmaInstruction& row, const GemmProblem& gemm,
                                     TensorParameters p) {
-  p.warps = row.isa.is_ptx || device.max_work_group_size < 256 ? 4 : 8;
+  p.warps = row.isa.is_ptx ? 4 : 8;
+  while (p.warps > 1 && static_cast<std::size_t>(32 * p.warps) > device.max_work_group_size) p.warps /= 2;
   p.bm = power_of_two_covering(gemm.m, 64, 128);
   p.bn = power_of_two_covering(gemm.n, 32, 128);
   // Without cp.async and ldmatrix, operands take more of the registers.
@@ -161,13 +162,15 @@ inline TensorParameters fitted_tile(const DeviceInfo& device, const MmaInstructi
   const bool is_doubled =
       gemm.type == f64 || blas_kernels::adds_stages_apart(row.operand_type, p.two_parts) || !loads_matrices;
   const int room = accumulator_room(device, row) * 32 * p.warps / (is_doubled ? 2 : 1);
+  const auto halve = [&] { (p.bn >= p.bm ? p.bn : p.bm) /= 2; };
   while (p.bm * p.bn > room || (p.bm * p.bn > 64 * 64 && tiles_of(gemm, p) < 2 * Index{device.compute_units}) ||
          (p.two_parts && p.bm * p.bn > 64 * 64))
-    (p.bn >= p.bm || p.bm == 64 ? p.bn : p.bm) /= 2;
+    halve();
   const int wanted = local_wanted(device, row, 32 * p.warps);
   while (p.k_bytes > 32 && !p.two_parts && 2 * stage_bytes(p, gemm.type, row) > wanted) p.k_bytes /= 2;
-  if (2 * stage_bytes(p, gemm.type, row) > local_room(device, row))
-    throw ParameterError("no tile for " + row.name + " fits the device's local memory");
+  const auto fits = [&] { return 2 * stage_bytes(p, gemm.type, row) <= local_room(device, row); };
+  while (!fits() && p.bm * p.bn > 32 * 32) halve();
+  if (!fits()) throw ParameterError("no tile for " + row.name + " fits the device's local memory");
   if (row.isa.has_ldmatrix) p.stages = std::min(4, wanted / stage_bytes(p, gemm.type, row));
   return p;
 }

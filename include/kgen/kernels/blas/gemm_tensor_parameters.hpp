@@ -16,7 +16,7 @@ struct GemmTensorParameters {
       (int, bm, "BM", 64, tuned(32, 64, 96, 128, 160, 192, 224, 256), "Rows of a tile of C"),
       (int, bn, "BN", 64, tuned(16, 32, 64, 128, 256).only(), "Columns of a tile of C"),
       (int, k_bytes, "K_BYTES", 128, tuned(32, 64, 128).only(), "The length of a stage along K, in bytes"),
-      (int, warps, "WARPS", 4, tuned(4, 8).only(), "Sets of 32 work-items that multiply a tile"),
+      (int, warps, "WARPS", 4, tuned(2, 4, 8), "Sets of 32 work-items that multiply a tile"),
       (int, teams, "TEAMS", 1, tuned(1, 2).only(),
        "Sets of those warps. With wgmma, one stores while the other multiplies"),
       (int, stages, "STAGES", 2, tuned(2, 3, 4, 5, 6, 8), "Tiles of each operand in local memory"),
@@ -33,15 +33,18 @@ struct GemmTensorParameters {
 
   static void constrain(const Terms& p, Rules& rules) {
     const auto on_hopper = p.instructions == static_cast<int>(Instructions::wgmma);
+    rules.power_of_two(p.warps);
     rules.multiple_of(p.bm, 16);
     rules.require(p.bm <= 256);
     rules.require(p.stages >= 2);
     rules.require(p.stages <= 16);
-    rules.require(p.interleave == 1 || !p.transpose_b, "since only columns along K can start early");
-    rules.require(!on_hopper || (p.bn >= 16 * p.warps && p.alignment == 16),
-                  "INSTRUCTIONS=2 needs ALIGNMENT=16, and a BN of at least 16 for each warp");
+    rules.require(p.interleave == 1 || !p.transpose_b,
+                  "INTERLEAVE needs TRANSPOSE_B=0, since only columns along K can start early");
+    rules.require(!on_hopper || (p.warps >= 4 && p.bn >= 16 * p.warps && p.alignment == 16),
+                  "INSTRUCTIONS=2 needs ALIGNMENT=16, 4 or 8 WARPS, and a BN of at least 16 for each warp");
+    rules.require(p.architecture != 90, "since INSTRUCTIONS=2 is what chooses Hopper's");
     rules.require(p.warps * p.teams <= 8);
-    rules.require(p.teams == 1 || on_hopper, "since only wgmma has teams");
+    rules.require(p.teams == 1 || on_hopper, "TEAMS=2 needs INSTRUCTIONS=2, since only wgmma has teams");
     rules.require(!p.two_parts || p.k_bytes == 128, "TWO_PARTS=1 needs K_BYTES=128");
     rules.require(p.bm * p.bn <= most_accumulator_registers(p.teams) * 32 * p.warps,
                   "so that the accumulators fit in registers");

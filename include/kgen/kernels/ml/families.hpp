@@ -73,7 +73,10 @@ struct AttentionParameters {
 inline Program attention_with_rules(Type real, const AttentionParameters& p, const AttentionProblem::Rules& rules) {
   p.validate();
   const MmaInstruction row = for_chaining(mma_instruction(p.architecture, real));
-  return attention(p.problem_in(real, rules), tiling_of(p, row, row.k()));
+  const Tiling tiling = tiling_of(p, row, row.k());
+  if (p.bk % tiling.mma.least_shape().columns != 0)
+    throw ParameterError("ITEMS=" + std::to_string(p.items) + " cannot share COLUMNS=" + std::to_string(p.bk));
+  return attention(p.problem_in(real, rules), tiling);
 }
 
 inline Program attention_family(Type real, const AttentionParameters& p) { return attention_with_rules(real, p, {}); }

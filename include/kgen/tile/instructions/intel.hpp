@@ -9,9 +9,10 @@
 namespace kgen::detail::tiles {
 
 /// A device has the rows of its least sub-group size alone: 16 on Ponte Vecchio, and 8 on Arc A.
-inline Isa intel_isa(int lanes) {
+template <int lanes>
+Isa intel_isa() {
   const auto is_on = [](const DeviceInfo& device) {
-    return device.has_extension("cl_intel_subgroup_matrix_multiply_accumulate");
+    return device.has_extension("cl_intel_subgroup_matrix_multiply_accumulate") && device.least_sub_group_size == lanes;
   };
   return {lanes == 16 ? 1260 : 1255, is_on, lanes, "$0 = intel_sub_group_shuffle_xor($0, (uint)$1);",
           lanes == 16 ? "intel_reqd_sub_group_size(16)" : "intel_reqd_sub_group_size(8)"};
@@ -23,7 +24,8 @@ inline void add_intel_rows(std::vector<MmaInstruction>& rows) {
     const std::string vector = accumulator.vector(8).name();
     const std::string function = "intel_sub_group_" + types + "_matrix_mad_k" + (operands == i8 ? "32" : "16");
     const std::string a = lanes == 16 ? "as_short8((uint4)($a))" : "as_int8((uint8)($a))";
-    rows.emplace_back("dpas" + std::to_string(lanes) + "." + types, intel_isa(lanes), operands, accumulator, layouts,
+    rows.emplace_back("dpas" + std::to_string(lanes) + "." + types, lanes == 16 ? intel_isa<16>() : intel_isa<8>(),
+                      operands, accumulator, layouts,
                       "{\n  const " + vector + " d = " + function + "(" + a + ", as_int8((uint8)($b)), (" + vector +
                           ")($c));\n  $d\n}");
   };
