@@ -143,7 +143,8 @@ TEST_SUITE("device") {
 
   TEST_CASE("CUDA: threads with no current context share a Blas on each default stream") {
     if (!needs_cuda()) return;
-    for (const std::uintptr_t handle : {0, 1, 2}) {  // null, CU_STREAM_LEGACY and CU_STREAM_PER_THREAD
+    // Null, CU_STREAM_LEGACY and CU_STREAM_PER_THREAD. A deadlock as a thread exits shows only now and then.
+    for (const std::uintptr_t handle : {0, 1, 2, 2, 2, 2, 2, 2}) {
       std::deque<ConstantSymm> calls;
       for (int i = 0; i < 16; ++i) calls.emplace_back(512, static_cast<float>(i));
       const kgen::cuda::Blas on(reinterpret_cast<CUstream_st*>(handle));

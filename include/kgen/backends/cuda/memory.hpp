@@ -41,52 +41,56 @@ class CudaPool {
   /// The driver puts this off until the last block is back.
   ~CudaPool() {
     context_.release_with([&] {
-      if (handover_ != nullptr) cuda_call("cuEventDestroy_v2", handover_);
-      if (own_stream_ != nullptr) cuda_call("cuStreamDestroy_v2", own_stream_);
+      free_shared();
+      if (last_use_ != nullptr) cuda_call("cuEventDestroy_v2", last_use_);
       if (pool_ != nullptr) cuda_call("cuMemPoolDestroy", pool_);
     });
   }
 
   std::shared_ptr<Allocation> allocate(RawHandle stream, std::size_t bytes) {
     static const auto take = cuda_library().function<void**, std::size_t, void*, void*>("cuMemAllocFromPoolAsync");
+    if (is_per_thread(stream)) return borrow_shared(stream, bytes);
     void* buffer = nullptr;
-    void* const lender = lender_for(stream);
-    check_cuda(take(&buffer, bytes, pool(), lender), "allocating device memory");
-    const auto release = [this, stream, lender](const Allocation* block) {
+    check_cuda(take(&buffer, bytes, pool(), stream), "allocating device memory");
+    const auto release = [this, stream](const Allocation* block) {
       static const auto give_back = cuda_library().function<void*, void*>("cuMemFreeAsync");
-      context_.release_with([&] {
-        order(stream, lender);
-        give_back(block->buffer, lender);
-      });
+      context_.release_with([&] { give_back(block->buffer, stream); });
       delete block;
     };
-    std::shared_ptr<Allocation> block(new Allocation{buffer, bytes, true}, release);
-    order(lender, stream);
-    return block;
+    return {new Allocation{buffer, bytes, true}, release};
   }
 
  private:
-  /// The stream on which memory is taken and given back. Driver 580 deadlocks when threads exit while their per-thread
-  /// streams still have to free memory, so those borrow through another stream, except in a graph.
-  void* lender_for(void* stream) {
-    if (reinterpret_cast<std::uintptr_t>(stream) != per_thread_stream) return stream;
+  /// Except in a graph, whose memory is its own.
+  static bool is_per_thread(void* stream) {
+    if (reinterpret_cast<std::uintptr_t>(stream) != per_thread_stream) return false;
     int is_captured = 0;
     cuda_call("cuStreamIsCapturing", stream, &is_captured);
-    if (is_captured != 0) return stream;
-    constexpr unsigned non_blocking = 1;
-    constexpr unsigned without_timing = 2;
-    const std::lock_guard lock(mutex_);
-    if (own_stream_ == nullptr) cuda_call("cuStreamCreate", &own_stream_, non_blocking);
-    if (handover_ == nullptr) cuda_call("cuEventCreate", &handover_, without_timing);
-    return own_stream_;
+    return is_captured == 0;
   }
 
-  /// Makes `later` wait for all that is now on `earlier`.
-  void order(void* earlier, void* later) {
-    if (earlier == later) return;
-    const std::lock_guard lock(mutex_);
-    cuda_call("cuEventRecord", handover_, earlier);
-    cuda_call("cuStreamWaitEvent", later, handover_, 0U);
+  /// Driver 580 deadlocks when a thread that has used its per-thread stream exits while a pool is at work. So those
+  /// streams take turns at one plain buffer instead.
+  std::shared_ptr<Allocation> borrow_shared(void* stream, std::size_t bytes) {
+    constexpr unsigned without_timing = 2;
+    auto turn = std::make_shared<std::lock_guard<std::mutex>>(shared_mutex_);
+    if (last_use_ == nullptr) cuda_call("cuEventCreate", &last_use_, without_timing);
+    if (shared_.bytes < bytes) {
+      free_shared();
+      cuda_call("cuMemAlloc_v2", &shared_.buffer, bytes);
+      shared_.bytes = bytes;
+    }
+    cuda_call("cuStreamWaitEvent", stream, last_use_, 0U);
+    return {&shared_, [this, stream, turn](const Allocation*) mutable {
+              context_.release_with([&] { cuda_call("cuEventRecord", last_use_, stream); });
+              turn.reset();
+            }};
+  }
+
+  void free_shared() {
+    if (std::exchange(shared_.bytes, 0) == 0) return;
+    cuda_call("cuEventSynchronize", last_use_);
+    cuda_call("cuMemFree_v2", shared_.buffer);
   }
 
   /// Made on first use, so that a Module also runs on a device that has no pools.
@@ -106,8 +110,9 @@ class CudaPool {
   CudaContext context_;
   std::mutex mutex_;
   void* pool_ = nullptr;
-  void* own_stream_ = nullptr;
-  void* handover_ = nullptr;  // an event
+  std::mutex shared_mutex_;
+  Allocation shared_{nullptr, 0, true};
+  void* last_use_ = nullptr;  // an event
 };
 
 }  // namespace kgen::detail
