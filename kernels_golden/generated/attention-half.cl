@@ -269,10 +269,10 @@ void Attention(const int batch, const int heads, const int group, const int rows
         }
       }
       #pragma promote_to_registers
-      float shrink[1];
+      float largest[1];
       #pragma unroll
       for (int _r = 0; _r < 1; _r++) {
-        shrink[_r] = top[_r];
+        largest[_r] = top[_r];
       }
       #pragma promote_to_registers
       float partial[1];
@@ -305,21 +305,42 @@ void Attention(const int batch, const int heads, const int group, const int rows
       barrier(CLK_LOCAL_MEM_FENCE);
       #pragma unroll
       for (int _r = 0; _r < 1; _r++) {
-        top[_r] = fmax(top[_r], partial[_r]);
+        largest[_r] = fmax(largest[_r], partial[_r]);
+      }
+      bool any_rises = false;
+      #pragma unroll
+      for (int _r = 0; _r < 1; _r++) {
+        any_rises = any_rises || (largest[0] - top[0]) * 1.0f > 8.0f;
+      }
+      if (any_rises) {
+        #pragma promote_to_registers
+        float shrink[1];
+        #pragma unroll
+        for (int _r = 0; _r < 1; _r++) {
+          shrink[_r] = top[_r];
+        }
+        #pragma unroll
+        for (int _r = 0; _r < 1; _r++) {
+          top[0] = (largest[0] - top[0]) * 1.0f > 8.0f ? largest[0] : top[0];
+        }
+        #pragma unroll
+        for (int _r = 0; _r < 1; _r++) {
+          const float power = native_exp2((shrink[0] - fmax(top[0], -3.4028235e+38f)) * 1.0f);
+          shrink[0] = power;
+        }
+        #pragma unroll
+        for (int _r = 0; _r < 1; _r++) {
+          own_sum[0] *= shrink[0];
+        }
+        #pragma unroll
+        for (int _r = 0; _r < 8; _r++) {
+          o_1[_r] *= shrink[0];
+        }
       }
       #pragma unroll
       for (int _r = 0; _r < 4; _r++) {
         const float power = native_exp2((s[_r] - fmax(top[0], -3.4028235e+38f)) * 1.0f);
         s[_r] = power;
-      }
-      #pragma unroll
-      for (int _r = 0; _r < 1; _r++) {
-        const float power = native_exp2((shrink[0] - fmax(top[0], -3.4028235e+38f)) * 1.0f);
-        shrink[0] = power;
-      }
-      #pragma unroll
-      for (int _r = 0; _r < 1; _r++) {
-        own_sum[0] *= shrink[0];
       }
       #pragma promote_to_registers
       float partial_1[1];
@@ -334,10 +355,6 @@ void Attention(const int batch, const int heads, const int group, const int rows
       #pragma unroll
       for (int _r = 0; _r < 1; _r++) {
         own_sum[_r] = own_sum[_r] + partial_1[_r];
-      }
-      #pragma unroll
-      for (int _r = 0; _r < 8; _r++) {
-        o_1[_r] *= shrink[0];
       }
       barrier(CLK_LOCAL_MEM_FENCE);
       const int own_row = (int)get_local_id(0) >> 3;

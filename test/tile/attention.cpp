@@ -116,8 +116,14 @@ TEST_SUITE("device") {
     for (const int size : {64, 80, 96, 128, 256}) {
       if (!wide_grid() && size != 80) continue;
       for (const char* name : {"wgmma.k16.f32.bf16.bf16", "mma.m16n8k16.f32.bf16.bf16.f32"}) {
-        INFO(name, " ", size);
-        Kernels({bf16, size, {16}}, small_tiling(runnable(name))).check(windowed(70));
+        const MmaInstruction row = runnable(name);
+        INFO(row.name, " ", size);
+        Tiling tiling = small_tiling(row);
+        if (size > 128 && !row.isa.has_tma) {  // to stay within 48 KiB
+          tiling.bn = 16;
+          tiling.stages = 1;
+        }
+        Kernels({bf16, size, {16}}, tiling).check(windowed(70));
       }
     }
   }
@@ -144,6 +150,15 @@ TEST_SUITE("device") {
     CHECK(kernels.check(with_values({1, 1, 1, 2, 2, unlimited, 0}, {3, not_a_number}, 1, 1))[0] == 3);
     CHECK(kernels.check(with_values({1, 1, 1, 2, 2, unlimited, 0}, {3, HUGE_VAL}, 1, 1)) == Floats{3, HUGE_VALF});
     kernels.check({1, 6, 3, 2, 5});
+    // Scores that climb from key to key, by less than moves a row's top, and by more.
+    for (const double climb : {0.05, 0.5}) {
+      Case c{1, 1, 1, 3, 200};
+      c.scale = 1;
+      c.element = [=](char tensor, int row, int x, double random) {
+        return tensor == 'v' ? random : x > 0 ? 0 : tensor == 'q' ? row - 1 : climb * row;
+      };
+      kernels.check(c);
+    }
     // A scale that is not positive turns the order of the scores, or makes them equal.
     for (const float scale : {-0.5F, 0.0F}) {
       Case c = windowed(40);

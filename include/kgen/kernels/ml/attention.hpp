@@ -1,5 +1,5 @@
 // Attention, forward: O = softmax(scale Q K^T) V, without storing the scores. A job takes one block of queries through
-// the keys, and keeps each row's largest score and sum of weights as it goes.
+// the keys, and keeps a score near each row's largest, and its sum of weights, as it goes.
 #pragma once
 
 #include <cfloat>
@@ -91,7 +91,7 @@ inline Program attention(const AttentionProblem& problem, const Tiling& tiling) 
   const Tensor all_queries = input("q", heads, rows);
   const Tensor all_keys = input("k", heads / group, keys);
   const Tensor all_values = input("v", heads / group, keys);
-  // A part's row ends with its largest score and its sum of weights.
+  // A part's row ends with its top score and its sum of weights.
   const Tensor output = problem.is_split ? heads_argument(k, "o", f32, Access::read_write,
                                                           {batch * parts, heads, rows, problem.head_size}, {})
                                          : heads_argument(k, "o", problem.type, Access::read_write,
@@ -144,17 +144,25 @@ inline Program attention(const AttentionProblem& problem, const Tiling& tiling) 
       k.if_(hides_keys || j + bn > keys,
             [&] { for_each(k, s, [&](At e) { s[e] = select(is_visible(e.row, j + e.column), s[e], -INFINITY); }); });
 
-      const Tile shrink(k, "shrink", top);
-      reduce(k, top, s, Combine::max);
       const auto weight = [&](const Value& score, At e) {
-        const Value largest = max(top[e], -FLT_MAX);  // a row may have no key yet
-        return fast_exp2(k, mma.instruction().isa, (score - largest) * to_binary);
+        const Value base = max(top[e], -FLT_MAX);  // a row may have no key yet
+        return fast_exp2(k, mma.instruction().isa, (score - base) * to_binary);
       };
+      // A row's top follows its largest score only when a weight would pass 256, so most turns leave O alone.
+      const Tile largest(k, "largest", top);
+      reduce(k, largest, s, Combine::max);
+      const auto rises = [&](At e) { return (largest[e] - top[e]) * to_binary > 8; };
+      const Var any_rises = k.var("any_rises", boolean, false);
+      for_each(k, top, [&](At e) { any_rises = any_rises || rises(e); });
+      k.if_(any_rises, [&] {
+        const Tile shrink(k, "shrink", top);
+        for_each(k, top, [&](At e) { top[e] = select(rises(e), largest[e], top[e]); });
+        for_each(k, shrink, [&](At e) { shrink[e] = weight(shrink[e], e); });
+        for_each(k, own_sum, [&](At e) { own_sum[e] *= shrink[e]; });
+        for_each(k, o, [&](At e) { o[e] *= shrink[e]; });
+      });
       for_each(k, s, [&](At e) { s[e] = weight(s[e], e); });
-      for_each(k, shrink, [&](At e) { shrink[e] = weight(shrink[e], e); });
-      for_each(k, own_sum, [&](At e) { own_sum[e] *= shrink[e]; });
       reduce(k, own_sum, s, Combine::add);
-      for_each(k, o, [&](At e) { o[e] *= shrink[e]; });
 
       const MmaOperand p = mma.operand_a(k, "p", s);
       const LocalTile v = pipe.load("value_tiles", all_values[b][h / group].tile({j, column}, {bn, width}));
