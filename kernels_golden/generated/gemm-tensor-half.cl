@@ -293,20 +293,27 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
     }
     const long item = (long)part;
     const long left = (long)first_column;
+    const long top = (long)(first_row + i);
     if (beta == 0.0f) {
       #pragma promote_to_registers
-      uint results[16];
+      float scaled[16];
       #pragma unroll
       for (int _r = 0; _r < 16; _r++) {
-        const float element = alpha * sum[_r * 2];
-        const float element_1 = alpha * sum[_r * 2 + 1];
+        scaled[_r] = alpha * sum[_r];
+      }
+      #pragma promote_to_registers
+      uint results[8];
+      #pragma unroll
+      for (int _r = 0; _r < 8; _r++) {
+        const float element = scaled[_r * 2];
+        const float element_1 = scaled[_r * 2 + 1];
         results[_r] = (uint)kgen_to_half_from_float(element) | ((uint)kgen_to_half_from_float(element_1) << 16);
       }
       __global half* matrix = c + (c_offset + item * c_stride + left * c_ld + first_row);
       const int own_row = (int)get_local_id(0) >> 3;
       const int own_column = ((int)get_local_id(0) & 7) * 4;
       #pragma unroll
-      for (int _r = 0; _r < 32; _r++) {
+      for (int _r = 0; _r < 16; _r++) {
         const int line = j + (own_row + _r / 8 * 16);
         const int position = i + (own_column + (_r % 4 + _r / 4 % 2 * 32));
         const ushort run = (ushort)(results[_r / 2] >> (_r % 2 * 16));
@@ -314,9 +321,64 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
           *(__global ushort*)(matrix + (line * c_ld + position)) = run;
         }
       }
+      #pragma promote_to_registers
+      float scaled_1[16];
+      #pragma unroll
+      for (int _r = 0; _r < 16; _r++) {
+        scaled_1[_r] = alpha * sum[_r + 16];
+      }
+      #pragma promote_to_registers
+      uint results_1[8];
+      #pragma unroll
+      for (int _r = 0; _r < 8; _r++) {
+        const float element = scaled_1[_r * 2];
+        const float element_1 = scaled_1[_r * 2 + 1];
+        results_1[_r] = (uint)kgen_to_half_from_float(element) | ((uint)kgen_to_half_from_float(element_1) << 16);
+      }
+      __global half* matrix_1 = c + (c_offset + item * c_stride + left * c_ld + first_row);
+      const int own_row_1 = (int)get_local_id(0) >> 3;
+      const int own_column_1 = ((int)get_local_id(0) & 7) * 4;
+      #pragma unroll
+      for (int _r = 0; _r < 16; _r++) {
+        const int line = j + 32 + (own_row_1 + _r / 8 * 16);
+        const int position = i + (own_column_1 + (_r % 4 + _r / 4 % 2 * 32));
+        const ushort run = (ushort)(results_1[_r / 2] >> (_r % 2 * 16));
+        if (line >= 0 && position >= 0 && line < set_columns && m - position >= 1) {
+          *(__global ushort*)(matrix_1 + (line * c_ld + position)) = run;
+        }
+      }
     } else {
       #pragma promote_to_registers
-      float updated[16];
+      float scaled[16];
+      #pragma unroll
+      for (int _r = 0; _r < 16; _r++) {
+        scaled[_r] = alpha * sum[_r];
+      }
+      if (beta != 0.0f) {
+        __global half* matrix = c + (c_offset + item * c_stride + left * c_ld + first_row);
+        const int own_row = (int)get_local_id(0) >> 3;
+        const int own_column = ((int)get_local_id(0) & 7) * 4;
+        #pragma unroll
+        for (int _r = 0; _r < 16; _r++) {
+          const int line = j + (own_row + _r / 8 * 16);
+          const int position = i + (own_column + (_r % 4 + _r / 4 % 2 * 32));
+          ushort run = (ushort)0;
+          if (line >= 0 && position >= 0 && line < set_columns && m - position >= 1) {
+            run = *(__global ushort*)(matrix + (line * c_ld + position));
+          }
+          const float elements = kgen_to_float_from_half((ushort)(uint)run);
+          const float element = beta * elements + scaled[_r];
+          scaled[_r] = element;
+        }
+      }
+      #pragma promote_to_registers
+      uint results[8];
+      #pragma unroll
+      for (int _r = 0; _r < 8; _r++) {
+        const float element = scaled[_r * 2];
+        const float element_1 = scaled[_r * 2 + 1];
+        results[_r] = (uint)kgen_to_half_from_float(element) | ((uint)kgen_to_half_from_float(element_1) << 16);
+      }
       __global half* matrix = c + (c_offset + item * c_stride + left * c_ld + first_row);
       const int own_row = (int)get_local_id(0) >> 3;
       const int own_column = ((int)get_local_id(0) & 7) * 4;
@@ -324,69 +386,52 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
       for (int _r = 0; _r < 16; _r++) {
         const int line = j + (own_row + _r / 8 * 16);
         const int position = i + (own_column + (_r % 4 + _r / 4 % 2 * 32));
-        ushort run = (ushort)0;
+        const ushort run = (ushort)(results[_r / 2] >> (_r % 2 * 16));
         if (line >= 0 && position >= 0 && line < set_columns && m - position >= 1) {
-          run = *(__global ushort*)(matrix + (line * c_ld + position));
+          *(__global ushort*)(matrix + (line * c_ld + position)) = run;
         }
-        const float elements = kgen_to_float_from_half((ushort)(uint)run);
-        const float element = beta * elements + alpha * sum[_r];
-        updated[_r] = element;
       }
       #pragma promote_to_registers
-      uint results[8];
+      float scaled_1[16];
+      #pragma unroll
+      for (int _r = 0; _r < 16; _r++) {
+        scaled_1[_r] = alpha * sum[_r + 16];
+      }
+      if (beta != 0.0f) {
+        __global half* matrix_1 = c + (c_offset + item * c_stride + left * c_ld + first_row);
+        const int own_row_1 = (int)get_local_id(0) >> 3;
+        const int own_column_1 = ((int)get_local_id(0) & 7) * 4;
+        #pragma unroll
+        for (int _r = 0; _r < 16; _r++) {
+          const int line = j + 32 + (own_row_1 + _r / 8 * 16);
+          const int position = i + (own_column_1 + (_r % 4 + _r / 4 % 2 * 32));
+          ushort run = (ushort)0;
+          if (line >= 0 && position >= 0 && line < set_columns && m - position >= 1) {
+            run = *(__global ushort*)(matrix_1 + (line * c_ld + position));
+          }
+          const float elements = kgen_to_float_from_half((ushort)(uint)run);
+          const float element = beta * elements + scaled_1[_r];
+          scaled_1[_r] = element;
+        }
+      }
+      #pragma promote_to_registers
+      uint results_1[8];
       #pragma unroll
       for (int _r = 0; _r < 8; _r++) {
-        const float element = updated[_r * 2];
-        const float element_1 = updated[_r * 2 + 1];
-        results[_r] = (uint)kgen_to_half_from_float(element) | ((uint)kgen_to_half_from_float(element_1) << 16);
+        const float element = scaled_1[_r * 2];
+        const float element_1 = scaled_1[_r * 2 + 1];
+        results_1[_r] = (uint)kgen_to_half_from_float(element) | ((uint)kgen_to_half_from_float(element_1) << 16);
       }
       __global half* matrix_1 = c + (c_offset + item * c_stride + left * c_ld + first_row);
       const int own_row_1 = (int)get_local_id(0) >> 3;
       const int own_column_1 = ((int)get_local_id(0) & 7) * 4;
       #pragma unroll
       for (int _r = 0; _r < 16; _r++) {
-        const int line = j + (own_row_1 + _r / 8 * 16);
+        const int line = j + 32 + (own_row_1 + _r / 8 * 16);
         const int position = i + (own_column_1 + (_r % 4 + _r / 4 % 2 * 32));
-        const ushort run = (ushort)(results[_r / 2] >> (_r % 2 * 16));
-        if (line >= 0 && position >= 0 && line < set_columns && m - position >= 1) {
-          *(__global ushort*)(matrix_1 + (line * c_ld + position)) = run;
-        }
-      }
-      #pragma promote_to_registers
-      float updated_1[16];
-      __global half* matrix_2 = c + (c_offset + item * c_stride + left * c_ld + first_row);
-      const int own_row_2 = (int)get_local_id(0) >> 3;
-      const int own_column_2 = ((int)get_local_id(0) & 7) * 4;
-      #pragma unroll
-      for (int _r = 0; _r < 16; _r++) {
-        const int line = j + 32 + (own_row_2 + _r / 8 * 16);
-        const int position = i + (own_column_2 + (_r % 4 + _r / 4 % 2 * 32));
-        ushort run = (ushort)0;
-        if (line >= 0 && position >= 0 && line < set_columns && m - position >= 1) {
-          run = *(__global ushort*)(matrix_2 + (line * c_ld + position));
-        }
-        const float elements = kgen_to_float_from_half((ushort)(uint)run);
-        const float element = beta * elements + alpha * sum[_r + 16];
-        updated_1[_r] = element;
-      }
-      #pragma promote_to_registers
-      uint results_1[8];
-      #pragma unroll
-      for (int _r = 0; _r < 8; _r++) {
-        const float element = updated_1[_r * 2];
-        const float element_1 = updated_1[_r * 2 + 1];
-        results_1[_r] = (uint)kgen_to_half_from_float(element) | ((uint)kgen_to_half_from_float(element_1) << 16);
-      }
-      __global half* matrix_3 = c + (c_offset + item * c_stride + left * c_ld + first_row);
-      const int own_row_3 = (int)get_local_id(0) >> 3;
-      const int own_column_3 = ((int)get_local_id(0) & 7) * 4;
-      #pragma unroll
-      for (int _r = 0; _r < 16; _r++) {
-        const int line = j + 32 + (own_row_3 + _r / 8 * 16);
-        const int position = i + (own_column_3 + (_r % 4 + _r / 4 % 2 * 32));
         const ushort run = (ushort)(results_1[_r / 2] >> (_r % 2 * 16));
         if (line >= 0 && position >= 0 && line < set_columns && m - position >= 1) {
-          *(__global ushort*)(matrix_3 + (line * c_ld + position)) = run;
+          *(__global ushort*)(matrix_1 + (line * c_ld + position)) = run;
         }
       }
     }

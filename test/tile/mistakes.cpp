@@ -39,7 +39,7 @@ TEST_CASE_FIXTURE(Sketch, "tiles must agree in layout, shape and type") {
       [&] { for_each(k, c, [&](At e) { c[e] = c.transposed()[e]; }); });
   const Tile tall(k, "tall", f32, mma.c(32, 16), 0);
   for (const int rows : {4, 32, -16})
-    refuses("'tall' does not hold", [&] { for_each(k, c, [&](At e) { tall[e.down(rows)] = 1; }); });
+    refuses("'tall' does not hold", [&] { for_each(k, c, [&](At e) { tall[e.shifted(rows, 0)] = 1; }); });
   refuses("'b' is packed", [&] { for_each(k, b, [&](At e) { b[e] = 0; }); });
   refuses("n is a multiple of 8, not 12", [&] { static_cast<void>(mma.c(16, 12)); });
   refuses("A of this product needs the layout", [&] { mma(k, c, b, b); });

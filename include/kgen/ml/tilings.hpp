@@ -111,9 +111,7 @@ inline Tiling quantised_tiling(const DeviceInfo& device, const MmaInstruction& b
   const int least = std::lcm(weights, std::max(row.k(), 16));
   const int bk = usual_bk % least == 0 ? usual_bk : least;
   Tiling tiling{mma, blocks * row.m(), blas::power_of_two_covering(tokens, row.n(), most_tokens), bk,
-                !row.isa.has_ldmatrix                     ? 2
-                : row.isa.has_tma && !row.is_asynchronous ? 6
-                                                          : 4};
+                row.isa.has_ldmatrix ? 4 : 2};
   const auto local = [&](const Tiling& t) {
     return (local_bytes(u8, {t.bm, bk / weights * bytes}, row) + local_bytes(f16, {t.bn, bk}, row)) * t.stages;
   };

@@ -57,10 +57,7 @@ class Runs {
   }
 
   [[nodiscard]] Run at(const At& at, int length) const {
-    if (local_ != nullptr) {
-      const Value row = k_.let("row", at.row);
-      return {typed(local_->kgen_store().memory) + local_->kgen_offset(row, k_.let("column", at.column)), length};
-    }
+    if (local_ != nullptr) return {in_local_tile(at), length};
     if (corner_) return {*corner_ + offset(at.row, at.column), length};
     const auto index = [&](const char* name, Dim dim) {
       return k_.let(name, global_->origin(dim) + (dim == Dim::row ? at.row : at.column));
@@ -110,6 +107,24 @@ class Runs {
 
  private:
   [[nodiscard]] Pointer typed(const Pointer& memory) const { return memory.type() == type ? memory : memory.as(type); }
+
+  /// Whole boxes, and multiples of 8 lines, leave a swizzle as it is. Outside it they become constants in addresses.
+  [[nodiscard]] Pointer in_local_tile(const At& at) const {
+    const Arrangement& arrangement = local_->kgen_store().arrangement;
+    const auto whole = [&](Dim dim) {
+      if (!arrangement.is_swizzled || !at.kgen_slot) return k_.literal(i32, 0);
+      const Slot& slot = *at.kgen_slot;
+      const int unit = dim == contiguous ? arrangement.line : 8;
+      const auto table = [&](int i) {
+        return offset_of(slot.layout->registers, dim, i * slot.stride + slot.first) & -unit;
+      };
+      return tabulated(k_, slot.counter, slot.count, table).value_or(k_.literal(i32, 0));
+    };
+    const Value row = k_.let("row", at.row - whole(Dim::row));
+    const Value column = k_.let("column", at.column - whole(Dim::column));
+    return typed(local_->kgen_store().memory) + local_->kgen_offset(row, column) +
+           (whole(contiguous) * arrangement.lines + whole(other(contiguous)) * arrangement.line);
+  }
 
   [[nodiscard]] Value unpacked_run(const Value& bits, int length) const {
     const int each = packing(type);

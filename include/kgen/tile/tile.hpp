@@ -19,8 +19,10 @@ struct Slot {
   int count;
   int stride = 1;
   int first = 0;
-  /// It is looked up in a taller tile, this many rows further down.
-  std::optional<int> down = std::nullopt;
+  /// The author's line, for errors.
+  Location where = {};
+  /// It is looked up in a larger tile, this many rows and columns further on.
+  std::optional<TileShape> shift = std::nullopt;
 };
 
 /// The elements of this type that a register holds.
@@ -35,8 +37,8 @@ inline std::optional<Value> register_for(const Builder& k, const TileLayout& to,
   for (const Dim dim : {Dim::row, Dim::column}) {
     if (shape.along(dim) == 1) continue;
     const int extent = from.shape().along(dim);
-    const int shift = dim == Dim::row ? slot.down.value_or(0) : 0;
-    if (shape.along(dim) != extent && !(dim == Dim::row && slot.down)) return std::nullopt;
+    const int shift = slot.shift ? slot.shift->along(dim) : 0;
+    if (shape.along(dim) != extent && !slot.shift) return std::nullopt;
     for (int item = 0; item < to.item_count(); ++item) {
       if (offset_of(from.items, dim, item) != offset_of(to.items, dim, item)) return std::nullopt;
     }
@@ -60,11 +62,14 @@ struct At {
   /// Lets `tile[at]` find the element's register. There is none if no tile of registers is being visited.
   std::optional<detail::tiles::Slot> kgen_slot = std::nullopt;
 
-  /// The same element of a taller tile, in which the visited one starts at this row.
-  [[nodiscard]] At down(int rows) const {
+  /// The same element of a larger tile, in which the visited one starts at this row and column.
+  [[nodiscard]] At shifted(int rows, int columns) const {
     std::optional<detail::tiles::Slot> slot = kgen_slot;
-    if (slot) slot->down = slot->down.value_or(0) + rows;
-    return {row + rows, column, slot};
+    if (slot) {
+      const TileShape before = slot->shift.value_or(TileShape{0, 0});
+      slot->shift = {before.rows + rows, before.columns + columns};
+    }
+    return {row + rows, column + columns, slot};
   }
 };
 
@@ -109,7 +114,7 @@ class Tile {
 
   /// The same element of this tile. If it has one row or one column, that serves them all.
   Ref operator[](const At& at) const {
-    const Location where = detail::data_of(Operand(at.column)).expr->where;
+    const Location where = at.kgen_slot ? at.kgen_slot->where : detail::data_of(Operand(at.row)).expr->where;
     require_unpacked(where);
     if (!at.kgen_slot) detail::refuse(where, {"a Tile can be indexed only while another Tile is being visited"});
     const std::optional<Value> number = detail::tiles::register_for(k_, layout_, *at.kgen_slot);
@@ -157,17 +162,15 @@ inline At first_element(const Builder& k, const TileLayout& layout) {
   return {own_offset(k, layout.items, Dim::row), own_offset(k, layout.items, Dim::column)};
 }
 
-inline At element_at(const Builder& k, const At& first, const Slot& slot, Location where) {
+inline At element_at(const Builder& k, const At& first, Slot slot, Location where) {
   const auto index = [&](Dim dim) {
     const std::optional<Value> in_item = tabulated(k, slot.counter, slot.count, [&](int i) {
       return offset_of(slot.layout->registers, dim, i * slot.stride + slot.first);
     });
     if (!in_item) refuse(where, {"the layout ", slot.layout->text(), " splits a word between two of its digits"});
-    // A copy, so that an error in `tile[at]` can name the author's line.
-    Expr& sum = copy_of(*data_of(Operand((dim == Dim::row ? first.row : first.column) + *in_item)).expr);
-    sum.where = where;
-    return Value(&sum);
+    return (dim == Dim::row ? first.row : first.column) + *in_item;
   };
+  slot.where = where;
   return {index(Dim::row), index(Dim::column), slot};
 }
 

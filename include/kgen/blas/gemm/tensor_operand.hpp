@@ -78,7 +78,7 @@ class TensorOperand {
 
 /// Halves the larger panel until both fit in `elements`. False if they cannot, at a size that is worth a launch.
 inline bool fit_panels(TensorOperand& a, TensorOperand& b, Index elements) {
-  constexpr Index narrowest = 256;
+  constexpr Index narrowest = 128;
   while (a.scratch_elements() + b.scratch_elements() > static_cast<double>(elements)) {
     TensorOperand& larger = a.scratch_elements() > b.scratch_elements() ? a : b;
     if (larger.panel <= narrowest) return false;

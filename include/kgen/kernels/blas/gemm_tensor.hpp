@@ -11,6 +11,9 @@
 // of B fall into sets that are equally far off a boundary. A tile keeps to one set, and starts that much before k = 0.
 #pragma once
 
+#include <algorithm>
+#include <numeric>
+
 #include "kgen/blocks/gemm_epilogue.hpp"
 #include "kgen/kernels/blas/gemm_tensor_parameters.hpp"
 
@@ -38,7 +41,7 @@ inline void add_apart(Builder& k, const TiledMma& mma, const Tile& sum, int top,
     multiply(0, 1);
     multiply(1, 0);
   }
-  for_each(k, latest, [&](At e) { sum[e.down(top)] += latest[e]; });
+  for_each(k, latest, [&](At e) { sum[e.shifted(top, 0)] += latest[e]; });
 }
 
 /// With `char` operands the sums, alpha, beta and C are `int`s. With fp8 they are floats.
@@ -122,32 +125,40 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
     const Tensor all_c(k, out.buffer + (out.offset + item * out.stride + left * out.ld + first_row), {set_columns, m},
                        {out.ld * p.interleave, 1},
                        Align{bytes * (p.aligned ? GemmTensorParameters::aligned_lanes(out.buffer.type()) : 1)});
-    const TensorTile to = all_c.trimmed().tile({j, i}, sum.shape());
-    const auto finish = [&](const Value& x, At e) {
+    const Value top = k.let("top", convert(first_row + i, i64));
+    const auto finish = [&](const Value& x, At e, bool is_whole) {
       // Past an edge, the epilogue is given a place on the edge again, so that no branch comes between its loads.
+      const Value down_c = is_whole ? e.column : min(e.column, m - 1 - i);
+      const Value across_c = is_whole ? e.row : min(e.row, set_columns - 1 - j);
       const auto finished = [&] {
-        return result.finished({x, convert(first_row + min(i + e.column, m - 1), i64),
-                                left + min(j + e.row, set_columns - 1) * p.interleave, item});
+        return result.finished({x, top + down_c, left + (j + across_c) * p.interleave, item});
       };
-      if (!result.has_effects()) return finished();
-      const Var once = k.var("once", to.type().arithmetic(), 0);
-      k.if_(i + e.column < m && j + e.row < set_columns, [&] { once = finished(); });
+      if (is_whole || !result.has_effects()) return finished();
+      const Var once = k.var("once", all_c.type().arithmetic(), 0);
+      k.if_(down_c == e.column && across_c == e.row, [&] { once = finished(); });
       return Value(once);
     };
-    // Each arm stores for itself. If they met first, the usual one would pay for the registers that the other needs.
-    k.if_(result.beta == 0, [&] {
-       copy(k, to, sum, [&](Value x, At e) { return finish(result.alpha * x, e); });
-     }).else_([&] {
-      const int height = p.bn / (p.bn % (2 * mma.least_shape().rows) == 0 ? 2 : 1);
-      for (int top = 0; top < p.bn; top += height) {
-        const TensorTile half = all_c.trimmed().tile({j + top, i}, {height, p.bm});
-        const Tile updated(k, "updated", sum.type(), mma.c(height, p.bm));
-        copy(k, updated, half, [&](Value old, At e) {
-          return multiply_add(result.beta, convert(old, sum.type()), result.alpha * sum[e.down(top)]);
-        });
-        copy(k, half, updated, [&](Value x, At e) { return finish(x, e.down(top)); });
+    // A large accumulator goes a strip at a time, or compilers would start all its loads at once, and run out of
+    // registers.
+    const int height = p.bn / (p.bn % (2 * mma.least_shape().rows) == 0 ? 2 : 1);
+    const int width = row.isa.has_tma ? std::lcm(64, mma.least_shape().columns) : p.bm;
+    const auto store = [&](bool is_plain) {
+      for (int x = 0; x < p.bm; x += width) {
+        for (int y = 0; y < p.bn; y += height) {
+          const Tile scaled(k, "scaled", sum.type(), mma.c(height, std::min(width, p.bm - x)));
+          const TensorTile to = all_c.trimmed().tile({j + y, i + x}, scaled.shape());
+          for_each(k, scaled, [&](At e) { scaled[e] = result.alpha * sum[e.shifted(y, x)]; });
+          k.if_(!is_plain && result.beta != 0, [&] {
+            copy(k, scaled, to,
+                 [&](Value old, At e) { return multiply_add(result.beta, convert(old, sum.type()), scaled[e]); });
+          });
+          copy(k, to, scaled, [&](Value value, At e) { return finish(value, e.shifted(y, x), is_plain); });
+        }
       }
-    });
+    };
+    // The usual tile has an arm of its own. Only an epilogue cares whether the tile is whole.
+    const Value is_whole = !epilogue.body || (i <= m - c.bm && j <= set_columns - c.bn);
+    k.if_(result.beta == 0 && is_whole, [&] { store(true); }).else_([&] { store(false); });
   });
   return program;
 }
