@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -90,6 +91,23 @@ class CudaContext {
     } catch (const Error&) {
       return;
     }
+  }
+
+  /// Driver 580 can deadlock when a thread exits with work left on its per-thread stream, so this thread will first
+  /// wait for that. A thread_local ends before the driver's own handler runs.
+  void drain_at_thread_exit() const {
+    struct Drain {
+      std::map<void*, std::weak_ptr<void>> contexts;
+
+      ~Drain() {
+        for (const auto& each : contexts) {
+          if (const std::shared_ptr<void> held = each.second.lock())
+            CudaContext(0, held).release_with([] { cuda_call("cuStreamSynchronize", per_thread_stream); });
+        }
+      }
+    };
+    thread_local Drain drain;
+    drain.contexts[handle()] = handle_;
   }
 
  private:

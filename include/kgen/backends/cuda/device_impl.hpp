@@ -93,6 +93,7 @@ class CudaDevice : public Device {
 
   [[nodiscard]] RawHandle launch(const Submission& work) const override {
     const CurrentContext current(context_.handle());
+    if (reinterpret_cast<std::uintptr_t>(work.queue) == per_thread_stream) context_.drain_at_thread_exit();
     for (RawHandle event : work.wait_for) cuda_call("cuStreamWaitEvent", work.queue, event, 0U);
     for (const Launch& each : work.launches) static_cast<CudaKernel*>(each.kernel)->enqueue(work.queue, each, info_);
     return nullptr;
