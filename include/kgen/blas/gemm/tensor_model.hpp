@@ -154,7 +154,7 @@ inline TensorParameters choose_for_hopper(const Plan& plan, const GemmProblem& g
 inline TensorParameters fitted_tile(const DeviceInfo& device, const MmaInstruction& row, const GemmProblem& gemm,
                                     TensorParameters p) {
   p.warps = row.isa.is_ptx ? 4 : 8;
-  while (p.warps > 1 && static_cast<std::size_t>(32 * p.warps) > device.max_work_group_size) p.warps /= 2;
+  while (p.warps > 1 && 32 * static_cast<std::size_t>(p.warps) > device.max_work_group_size) p.warps /= 2;
   p.bm = power_of_two_covering(gemm.m, 64, 128);
   p.bn = power_of_two_covering(gemm.n, 32, 128);
   // Without cp.async and ldmatrix, operands take more of the registers.
