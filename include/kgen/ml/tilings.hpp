@@ -40,8 +40,7 @@ inline Tiling shrunk_to_fit(const DeviceInfo& device, Tiling tiling, int Tiling:
       break;
     }
   }
-  if (bytes(tiling) > blas::local_room(device, row))
-    throw ParameterError("no tile for " + row.name + " fits the device's local memory");
+  blas::require_local_room(device, row, bytes(tiling));
   return tiling;
 }
 

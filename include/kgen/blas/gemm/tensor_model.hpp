@@ -167,10 +167,10 @@ inline TensorParameters fitted_tile(const DeviceInfo& device, const MmaInstructi
          (p.two_parts && p.bm * p.bn > 64 * 64))
     halve();
   const int wanted = local_wanted(device, row, 32 * p.warps);
-  while (p.k_bytes > 32 && !p.two_parts && 2 * stage_bytes(p, gemm.type, row) > wanted) p.k_bytes /= 2;
-  const auto fits = [&] { return 2 * stage_bytes(p, gemm.type, row) <= local_room(device, row); };
-  while (!fits() && p.bm * p.bn > 32 * 32) halve();
-  if (!fits()) throw ParameterError("no tile for " + row.name + " fits the device's local memory");
+  const auto two_stages = [&] { return 2 * stage_bytes(p, gemm.type, row); };
+  while (p.k_bytes > 32 && !p.two_parts && two_stages() > wanted) p.k_bytes /= 2;
+  while (two_stages() > local_room(device, row) && p.bm * p.bn > 32 * 32) halve();
+  require_local_room(device, row, two_stages());
   if (row.isa.has_ldmatrix) p.stages = std::min(4, wanted / stage_bytes(p, gemm.type, row));
   return p;
 }

@@ -14,6 +14,12 @@ inline int local_room(const DeviceInfo& device, const MmaInstruction& row) {
   return static_cast<int>(std::min<std::size_t>(device.local_bytes, row.isa.is_ptx ? 48 << 10 : 64 << 10)) - 64;
 }
 
+/// Throws ParameterError if the smallest tile, which takes `bytes`, is still too large.
+inline void require_local_room(const DeviceInfo& device, const MmaInstruction& row, int bytes) {
+  if (bytes > local_room(device, row))
+    throw ParameterError("no tile for " + row.name + " fits the device's local memory");
+}
+
 /// What leaves room for a second wave, where that is a concern.
 inline int local_wanted(const DeviceInfo& device, const MmaInstruction& row, int work_items) {
   const int room = local_room(device, row);
