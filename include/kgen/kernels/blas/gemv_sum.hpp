@@ -28,10 +28,10 @@ template <class Use>
 void sum_columns(Builder& k, const Pointer& tile, int wgs, const Use& use) {
   const auto rows = static_cast<int>(tile.shape()[0]);
   const auto columns = static_cast<int>(tile.shape()[1]);
-  const auto with_sum = [&](const Value& first, int end, int step, const Value& column, const auto& then) {
+  const auto sum_of = [&](const Value& first, int end, int step, const Value& column) {
     const Var total = k.var("total", tile(first, column));
     k.for_("way", first + step, end, step, [&](Value way) { total += tile(way, column); });
-    then(Value(total));
+    return Value(total);
   };
   const int folded = rows >= 32 && wgs > columns ? std::min({wgs / columns, rows / 8, 16}) : rows;
   k.barrier();
@@ -39,13 +39,11 @@ void sum_columns(Builder& k, const Pointer& tile, int wgs, const Use& use) {
     k.if_(k.local_id(0) < folded * columns, [&] {
       const Value first = k.let("first_way", k.local_id(0) / columns);
       const Value column = k.let("output", k.local_id(0) % columns);
-      with_sum(first, rows, folded, column, [&](const Value& total) { tile(first, column) = total; });
+      tile(first, column) = sum_of(first, rows, folded, column);
     });
     k.barrier();
   }
-  const auto finish = [&](Value column) {
-    with_sum(k.literal(i32, 0), folded, 1, column, [&](const Value& total) { use(column, total); });
-  };
+  const auto finish = [&](Value column) { use(column, sum_of(k.literal(i32, 0), folded, 1, column)); };
   k.for_("output", k.local_id(0), columns, wgs, finish).unroll_by(1);
 }
 
