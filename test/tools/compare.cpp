@@ -79,14 +79,17 @@ TEST_SUITE("device") {
     write_file("plan.json",
 #include "manual/compare/plan.inc"
     );
-    write_file("sum.cl", R"(
+    std::filesystem::create_directory("my kernels");
+    write_file("my kernels/number.h", "#define NUMBER int\n");
+    write_file("my kernels/sum.cl", R"(
+      #include "number.h"
       __kernel void sum(int n, __global const int* in, __global int* out) {
         if (get_local_id(0) != 0) return;
-        int total = 0;
+        NUMBER total = 0;
         for (int i = get_group_id(0); i < n; i += get_num_groups(0)) total += in[i];
         out[get_group_id(0)] = total;
       })");
-    const std::string out = compare("sum.cl sum.cl --plan plan.json -D GROUP=16 --seconds 0");
+    const std::string out = compare("'my kernels/sum.cl' 'my kernels/sum.cl' --plan plan.json -D GROUP=16 --seconds 0");
     CHECK(contains(out, "sum(n=256, in=partial, out=total) on 16 in groups of 16\n"));
     CHECK(contains(out, "partial: int[256]  identical (256 written)\n"));
   }

@@ -82,7 +82,7 @@ class Formula {
   }
 
   long double operand() {
-    if (++depth_ > 32) refuse("it is nested too deeply, or a name stands for itself");
+    if (++depth_ > 32) refuse("it is nested too deeply");
     const long double value = take('-') ? -operand() : take('+') ? operand() : take('(') ? closed(sum()) : word();
     --depth_;
     return value;
@@ -110,7 +110,9 @@ class Formula {
       if (name == "inf" || name == "nan") return std::strtold(name.c_str(), nullptr);
       refuse(name + " is not a macro or a scalar that has been given a value");
     }
-    const std::vector<long double> values = Formula(found->second, names_, depth_ + 3).all(false);
+    Names others = names_;  // so that a name cannot stand for itself
+    others.erase(name);
+    const std::vector<long double> values = Formula(found->second, others, depth_ + 3).all(false);
     if (values.size() != 1) refuse(name + " is not one number");
     return values[0];
   }

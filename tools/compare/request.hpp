@@ -1,6 +1,8 @@
 // What the user asks for, still as text, since its formulas have other values for each set of macros.
 #pragma once
 
+#include <fcntl.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -73,10 +75,7 @@ struct Request {
     if (text.find("include") != std::string::npos)
       searched.insert(searched.begin(), std::filesystem::absolute(file).parent_path().string());
     std::string all_options = options;
-    for (const std::string& folder : searched) {
-      const std::string path = std::filesystem::absolute(folder).string();
-      all_options += " -I " + (path.find(' ') == std::string::npos ? path : '"' + path + '"');
-    }
+    for (const std::string& folder : searched) all_options += " -I " + without_spaces(folder);
     return {text, all_options, file};
   }
 
@@ -103,6 +102,15 @@ struct Request {
   }
 
  private:
+  /// PoCL splits its options at a space even inside quotes, so such a folder is opened, and named by its descriptor.
+  static std::string without_spaces(const std::string& folder) {
+    std::string path = std::filesystem::absolute(folder).string();
+    if (path.find_first_of(" \t\"") == std::string::npos) return path;
+    static std::map<std::string, int> opened;
+    if (opened.count(path) == 0) opened[path] = ::open(path.c_str(), O_RDONLY | O_DIRECTORY);
+    return "/dev/fd/" + std::to_string(opened[path]);
+  }
+
   static Names with_scalars(Names names, const TypedInputs& inputs) {
     for (const auto& [name, typed] : inputs) {
       if (!typed.is_memory && typed.fill != name) names[name] = typed.fill;

@@ -238,6 +238,7 @@ class Setup {
     std::size_t side = 0;
     for (const std::size_t size : global) side = side <= 1 || (size > 1 && size < side) ? size : side;
     const std::string word = in_lower_case(name);
+    if (global.size() > 1 && lists(" width height ", word)) side = global[word == "width" ? 0 : 1];
     if (ends_with(word, "offset") || starts_with(word, "offset")) side = 0;
     if (ends_with(word, "_inc") || word == "inc" || word == "incx" || word == "incy") side = 1;
     const Bytes random = Filler(plan_.seed, name, 1)(TestInput::random(0.5, 1.5), element_of(f32), type.fields.size());
