@@ -81,7 +81,7 @@ TEST_CASE_FIXTURE(Draft, "declarations refuse what a device would") {
   KGEN_REFUSES("a kernel takes no private pointer", k.pointer("p", f32, Space::private_, Access::read_only));
   KGEN_REFUSES("constant memory is read-only", k.pointer("p", f32, Space::constant, Access::read_write));
   KGEN_REFUSES("the dimension is 0, 1 or 2, not 3", k.local_id(3));
-  KGEN_REFUSES("work-item numbers are int or long, not uint", k.global_id(0, u32));
+  KGEN_REFUSES("work-item numbers are integers of 32 or 64 bits, not short", k.global_id(0, i16));
   KGEN_REFUSES("a work-group size must be at least 1, not 0", program.kernel("empty", WorkGroup{0}));
   KGEN_REFUSES("a launch has one to three dimensions", k.global_size({n, n, n, n}));
   KGEN_REFUSES("'rows' exists only in global_size()", out[0] = k.launch_size("rows"));

@@ -11,6 +11,7 @@
 namespace kgen {
 
 class Builder;
+class Switch;
 
 namespace detail {
 
@@ -29,6 +30,7 @@ class Branch {
 
  private:
   friend class Builder;
+  friend class Switch;
 
   Branch(const detail::Recorder& recorder, detail::Block* rest, int levels)
       : recorder_(recorder),
@@ -56,6 +58,9 @@ class Loop {
     detail::Stmt& loop = *loop_.at(factor.where());
     loop.unroll_by = detail::constant_of(*storage_, factor, "the unroll factor", 1)->number;
   }
+
+  /// Asks it to unroll the loop in full if it can. Unlike `Builder::unroll`, this suits any loop.
+  void unroll_fully() const { loop_->unroll_by = detail::unroll_fully; }
 
   /// The author's promise that the last step of this `for_` fits the counter's type. The source has the plain loop.
   Loop assume_no_overflow() const {
@@ -104,7 +109,7 @@ class Builder {
   /// The text inside an `__attribute__((...))` on an OpenCL function.
   void attribute(detail::Text text, Location where = Location::here());
 
-  // The work-item. `type` is `i32` or `i64`.
+  // The work-item. `type` is an integer of 32 or 64 bits.
 
   [[nodiscard]] Value global_id(int dimension, Type type = i32, Location where = Location::here()) const;
   [[nodiscard]] Value local_id(int dimension, Type type = i32, Location where = Location::here()) const;
@@ -130,18 +135,24 @@ class Builder {
   PointerVar var(Name name, const Pointer& initial);
   /// Memory that the work-group shares.
   Pointer local_tile(Name name, Type type, const Shape& shape, const Pad& pad = {}, Align align = {});
+  /// One variable that the work-group shares. It starts with no value.
+  Var local_var(Name name, Type type);
   /// A private array that becomes scalars: its indices must be constant once loops are unrolled.
   Pointer registers(Name name, Type type, const Shape& shape);
   /// Likewise, with every element set to `initial`.
   Pointer registers(Name name, Type type, const Shape& shape, const Operand& initial);
   /// A private array that data may index, and that helpers may take.
   Pointer array(Name name, Type type, const Shape& shape);
+  /// Likewise, with its first values. The last index runs fastest, and elements that are left over are zero.
+  Pointer array(Name name, Type type, const Shape& shape, const std::vector<Operand>& values);
   /// From registers of R vectors with C lanes, C vectors with R lanes: one assignment for each lane.
   Pointer transpose_lanes(Name name, const Pointer& rows);
 
   // Control flow. Each lambda runs once, now; one that constants rule out does not run.
 
   Branch if_(const Operand& condition, detail::Body body);
+  /// Picks by a scalar integer: `switch_(n).case_(0, body).case_({1, 2}, body).default_(body)`.
+  [[nodiscard]] Switch switch_(const Operand& selector);
   /// A loop that is unrolled in full, so that its counter may index registers. Its bounds are made of constants and
   /// the counters of outer unrolled loops.
   void unroll(Name counter, const Operand& count, detail::LoopBody body);

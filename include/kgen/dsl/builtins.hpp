@@ -121,7 +121,8 @@ KGEN_DETAIL_BUILTINS(KGEN_ROW)
 /// `x - floor(x)`, kept below 1. A zero or a NaN is its own, and an infinity gives the zero of its sign.
 inline Value fract(const Operand& x) {
   detail::require_operands(x.type().is_floating(), "fract", x.type(), x.where());
-  const Value fraction = fmin(x - floor(x), {x.type().element() == f32 ? 1 - 0x1p-24 : 1 - 0x1p-53, x.where()});
+  const std::int64_t steps = std::int64_t{1} << detail::facts_of(detail::kind_of(x.type())).exact_bits;
+  const Value fraction = fmin(x - floor(x), {1 - 1 / static_cast<double>(steps), x.where()});
   return select(isinf(x), copysign(0, x), select(x == 0 || isnan(x), x, fraction));
 }
 

@@ -168,7 +168,7 @@ inline Value make_complex(const Operand& real, const Operand& imaginary) {
   using namespace detail;
   Storage& storage = storage_of({real, imaginary});
   const Type part = common_type({real, imaginary});
-  require_operands(part.is_floating(), "make_complex", part, real.where());
+  require_operands(part.is_floating() && part.element() != f16_native, "make_complex", part, real.where());
   const Type type = (part.element() == f32 ? complex_f32 : complex_f64).vector(part.lanes());
   return Value(storage.node(Opcode::make_complex, type, real.where(),
                             {coerce(storage, real, part), coerce(storage, imaginary, part)}));

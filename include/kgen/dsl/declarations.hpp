@@ -136,7 +136,8 @@ inline void Builder::attribute(detail::Text text, Location where) {
 inline Value Builder::work_item(detail::Query query, int dimension, Type type, Location where) const {
   if (dimension < 0 || dimension > 2)
     detail::refuse(where, {"the dimension is 0, 1 or 2, not ", std::to_string(dimension)});
-  if (type != i32 && type != i64) detail::refuse(where, {"work-item numbers are int or long, not ", type.name()});
+  if (!type.is_integer() || type.lanes() > 1 || detail::is_narrow(type))
+    detail::refuse(where, {"work-item numbers are integers of 32 or 64 bits, not ", type.name()});
   detail::Expr& expr = storage().start(detail::Opcode::work_item, type, where);
   expr.query = query;
   expr.option = static_cast<std::uint64_t>(dimension);
@@ -231,6 +232,12 @@ inline Pointer Builder::local_tile(Name name, Type type, const Shape& shape, con
   return Pointer(storage().refer_to(tile));
 }
 
+inline Var Builder::local_var(Name name, Type type) {
+  const Pointer tile = local_tile(name, type, Operand(1, name.where()));
+  tile.expr_->symbol->is_scalar = !type.is_storage_only();
+  return Var(detail::element_of(tile.expr_, {{0, name.where()}}));
+}
+
 inline Pointer Builder::private_array(detail::Role role, const Name& name, Type type, const Shape& shape) {
   if (type.bytes() == 0) detail::refuse(name.where(), {"an array cannot hold ", type.name()});
   detail::Symbol& array = recorder_.symbol(role, name.text(), type.arithmetic(), name.where());
@@ -244,6 +251,28 @@ inline Pointer Builder::private_array(detail::Role role, const Name& name, Type 
 
 inline Pointer Builder::array(Name name, Type type, const Shape& shape) {
   return private_array(detail::Role::array, name, type, shape);
+}
+
+inline Pointer Builder::array(Name name, Type type, const Shape& shape, const std::vector<Operand>& values) {
+  using namespace detail;
+  const Location where = name.where();
+  if (!type.is_number()) refuse(where, {"only an array of numbers takes first values, not one of ", type.name()});
+  Exprs given;
+  for (const Operand& value : values)
+    given.push_back(recorder_.admit(coerce(storage(), rounded_for(type, value), type.arithmetic()), where));
+  if (given.empty()) given.push_back(coerce(storage(), {0, where}, type.arithmetic()));
+  Pointer made = array(name, type, shape);
+  const Symbol& symbol = *made.expr_->symbol;
+  if (static_cast<std::int64_t>(given.size()) > stored_elements(symbol)) {
+    refuse(where, {"'", symbol.name, "' has ", std::to_string(stored_elements(symbol)), " elements, but ",
+                   std::to_string(given.size()), " values are given"});
+  }
+  Stmt& declaration = *recorder_.scope(where).block->back();
+  for (const Expr* value : given) {
+    recorder_.spend(value->size, where);
+    declaration.operands.push_back(value);
+  }
+  return made;
 }
 
 inline Pointer Builder::registers(Name name, Type type, const Shape& shape) {

@@ -27,13 +27,25 @@ class Sampler {
   static Sampler argument(Builder& k, Name name) { return {k.scalar(name, type()), std::nullopt}; }
 
   /// A sampler that is fixed in the source. Every function of the program may use it.
+  static Sampler constant(Program& program, Name name, const Sampling& sampling = {}) {
+    return constant(program.storage(), name, sampling);
+  }
   static Sampler constant(Builder& k, Name name, const Sampling& sampling = {}) {
+    return constant(detail::recorder_of(k).storage(), name, sampling);
+  }
+
+  /// For a helper's argument list.
+  [[nodiscard]] Value handle() const { return handle_; }
+
+ private:
+  friend class Image;
+
+  static Sampler constant(detail::Storage& storage, const Name& name, const Sampling& sampling) {
     using namespace detail;
     const Location where = name.where();
     if (sampling.addressing >= Addressing::repeat && sampling.coordinates != Coordinates::normalised)
       refuse(where, {"a sampler repeats only with Coordinates::normalised"});
     static constexpr const char* modes[] = {"NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT"};
-    Storage& storage = recorder_of(k).storage();
     Expr& flags = storage.start(Opcode::literal, type(), where);
     flags.text =
         storage.keep(cat({"CLK_NORMALIZED_COORDS_", sampling.coordinates == Coordinates::pixels ? "FALSE" : "TRUE",
@@ -42,12 +54,6 @@ class Sampler {
     Symbol& symbol = storage.symbol(name.text(), Role::let, type(), where);
     return {Value(add_global(storage.declaration(symbol, {storage.finish(flags)}))), sampling};
   }
-
-  /// For a helper's argument list.
-  [[nodiscard]] Value handle() const { return handle_; }
-
- private:
-  friend class Image;
 
   Sampler(const Value& handle, const std::optional<Sampling>& sampling) : handle_(handle), sampling_(sampling) {}
 

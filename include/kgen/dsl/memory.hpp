@@ -262,6 +262,13 @@ inline Value Value::field(Name name) const { return detail::field_value(expr_, n
 inline Value Value::field(Name name, const Operand& index) const { return detail::field_value(expr_, name, &index); }
 inline Operand::Operand(const Pointer& pointer, Location where) : Operand(pointer.now(where), where, 0) {}
 
+/// Where a pointer points, as a `ulong` that counts bytes: to compare two pointers, or to test one for null or
+/// alignment.
+inline Value address_bits(const Pointer& pointer, Location where = Location::here()) {
+  const detail::Expr* address = detail::decayed(detail::data_of(Operand(pointer, where)).expr, where);
+  return Value(address->owner->node(detail::Opcode::pointer_bits, u64, where, {address}));
+}
+
 /// One of two pointers to the same type in the same address space.
 inline Pointer select(const Operand& condition, const Pointer& a, const Pointer& b) {
   using namespace detail;

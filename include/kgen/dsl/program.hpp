@@ -11,6 +11,7 @@
 #include "kgen/dsl/declarations.hpp"
 #include "kgen/dsl/effects.hpp"
 #include "kgen/dsl/structs.hpp"
+#include "kgen/dsl/switch.hpp"
 
 namespace kgen {
 
@@ -25,6 +26,20 @@ inline const Expr* add_global(Stmt& declaration) {
   declaration.symbol->is_global = true;
   declaration.owner->module.globals.push_back(&declaration);
   return declaration.owner->refer_to(*declaration.symbol);
+}
+
+/// The scalars that make up one element of a table, in order.
+inline void list_scalars(Type type, List<Type>& scalars, Location where) {
+  if (const Record* record = data_of(type).record) {
+    for (const RecordField& field : record->fields) {
+      for (int i = 0; i == 0 || i < field.count; i++) list_scalars(field.type, scalars, where);
+    }
+    return;
+  }
+  if (type.is_storage_only() || !(type.is_integer() || type.is_floating()))
+    refuse(where,
+           {"a table holds scalar integers, floats or doubles, or vectors or structs of them, not ", type.name()});
+  for (int lane = 0; lane < type.lanes(); lane++) scalars.push_back(type.element());
 }
 
 /// A Program's Builder. The author holds it by reference, so its memory is never freed, and a late use finds that the
@@ -89,22 +104,24 @@ class Program {
     return Value(add_global(storage().declaration(symbol, {definition})));
   }
 
-  /// An initialised `__constant` array of scalars. The last index runs fastest through `values`.
+  /// An initialised `__constant` array. The last index runs fastest through `values`, which are scalars: a vector takes
+  /// one for each lane, and a struct those of its fields.
   Pointer table(Name name, Type type, const Shape& shape, const std::vector<Operand>& values) {
     using namespace detail;
     const Location where = name.where();
-    const bool plain = type.lanes() == 1 && !type.is_storage_only() && (type.is_integer() || type.is_floating());
-    if (!plain) refuse(where, {"a table holds scalar integers, floats or doubles, not ", type.name()});
+    List<Type> scalars;
+    list_scalars(owned_by(storage(), type, where), scalars, where);
     Symbol& table = storage().symbol(name.text(), Role::array, type, where);
     table.memory = {Space::constant, false, false};
     Stmt& declaration = array_declaration(storage(), table, shape, 0);
-    if (static_cast<std::int64_t>(values.size()) != stored_elements(table)) {
-      refuse(where, {"'", table.name, "' has ", std::to_string(stored_elements(table)), " elements, but ",
-                     std::to_string(values.size()), " values are given"});
+    const std::size_t count = static_cast<std::size_t>(stored_elements(table)) * scalars.size();
+    if (values.size() != count) {
+      refuse(where, {"'", table.name, "' has ", std::to_string(count), scalars.size() > 1 ? " scalars" : " elements",
+                     ", but ", std::to_string(values.size()), " values are given"});
     }
-    for (const Operand& value : values) {
-      declaration.operands.push_back(
-          as_initialiser(constant_expression({Value(coerce(storage(), value, type)), where})));
+    for (std::size_t i = 0; i < count; i++) {
+      const Value value(coerce(storage(), values[i], scalars[i % scalars.size()]));
+      declaration.operands.push_back(as_initialiser(constant_expression({value, where})));
     }
     return Pointer(add_global(declaration));
   }
@@ -175,6 +192,7 @@ class Program {
   void build_option(detail::Text option) { detail::add_once(storage().module.build_options, option); }
 
  private:
+  friend class Sampler;
   friend const detail::Storage& detail::storage_of(const Program& program);
 
   static void add_line(std::string& lines, std::string_view text) {

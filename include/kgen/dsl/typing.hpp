@@ -6,6 +6,7 @@
 #include <string>
 
 #include "kgen/dsl/value.hpp"
+#include "kgen/ir/half.hpp"
 #include "kgen/ir/simplify.hpp"
 
 namespace kgen::detail {
@@ -55,11 +56,12 @@ inline std::string integer_text(std::int64_t number, Type type) {
 
 inline const Expr* real_literal(Storage& storage, Type type, long double real, Location where) {
   const long double magnitude = real < 0 ? -real : real;
-  constexpr double rounds_to_infinity = 0x1.ffffffp127;
-  if (magnitude <= LDBL_MAX && (type == f32 ? magnitude >= rounds_to_infinity : magnitude > DBL_MAX))
+  const double rounds_to_infinity = type == f32 ? 0x1.ffffffp127 : 0x1.ffep15;
+  if (magnitude <= LDBL_MAX && (type != f64 ? magnitude >= rounds_to_infinity : magnitude > DBL_MAX))
     refuse(where, {"this literal is too large for a ", type.name()});
   Expr& literal = storage.start(Opcode::literal, type, where);
   literal.real = type == f32 ? static_cast<double>(static_cast<float>(real)) : static_cast<double>(real);
+  if (type == f16_native) literal.real = Half(literal.real);
   return storage.finish(literal);
 }
 
@@ -73,7 +75,7 @@ inline const Expr* adopt_literal(Storage& storage, const OperandData& host, Type
   if (!host.natural.is_floating() && !fits(host.number, host.natural, type)) {
     refuse(host.where, {integer_text(host.number, host.natural), " does not fit in ", type.name()});
   }
-  if (type.is_integer()) return storage.literal(type, host.number, host.where);
+  if (type.is_integer()) return storage.literal(type, host.number, host.where, host.in_hex);
   const Expr* real = real_literal(storage, type.real(), host.real, host.where);
   return type.is_complex() ? storage.node(Opcode::convert, type, host.where, {real}) : real;
 }
@@ -142,7 +144,7 @@ inline void require_conversion(const Expr& expr, Type type, Location where) {
 inline const Expr* converted(Storage& storage, const Expr* expr, Type type, Location where) {
   if (expr->type == type) return expr;
   if (expr->op == Opcode::literal && expr->known && type.is_integer()) {
-    return storage.literal(type, wrapped(static_cast<std::uint64_t>(expr->number), type), where);
+    return storage.literal(type, wrapped(static_cast<std::uint64_t>(expr->number), type), where, expr->in_hex);
   }
   return storage.node(Opcode::convert, type, where, {expr});
 }

@@ -19,6 +19,8 @@ class Pointer;
 class Ref;
 class Var;
 
+inline Operand in_hex(Operand number);
+
 namespace detail {
 
 /// The text that a call is given. Unlike a string_view, it refuses a null pointer.
@@ -98,6 +100,7 @@ struct OperandData {
   long double real = 0;
   Location where;
   Lease lease = {};
+  bool in_hex = false;
 };
 
 const OperandData& data_of(const Operand& operand);
@@ -136,12 +139,21 @@ class Operand {
 
  private:
   friend const detail::OperandData& detail::data_of(const Operand& operand);
+  friend Operand in_hex(Operand number);
 
   Operand(const detail::Expr* expr, Location where, int /*tag*/)
       : data_{expr, {}, 0, 0, where, detail::workspace_of(*expr).lifetime.lease()} {}
 
   detail::OperandData data_;
 };
+
+/// A C++ integer that the source shows in hexadecimal, as in `bits & in_hex(0xff)`.
+inline Operand in_hex(Operand number) {
+  if (number.data_.expr != nullptr || !number.type().is_integer())
+    throw DslError(number.where(), "in_hex() takes a C++ integer");
+  number.data_.in_hex = true;
+  return number;
+}
 
 namespace detail {
 

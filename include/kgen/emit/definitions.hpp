@@ -28,6 +28,10 @@ class Definitions {
   [[nodiscard]] const Syntax& syntax() const { return syntax_; }
   [[nodiscard]] const Target& target() const { return target_; }
 
+  /// The author's line that is being printed.
+  [[nodiscard]] Location where() const { return where_; }
+  void move_to(Location where) { where_ = where; }
+
   /// Told of every type that is printed.
   virtual void notice(Type /*type*/) {}
 
@@ -166,6 +170,7 @@ class Definitions {
 
   Syntax syntax_;
   Target target_;
+  Location where_;
   std::map<std::pair<Layer, std::string>, std::string> defined_;  // by name or signature
 };
 

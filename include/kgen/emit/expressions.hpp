@@ -56,7 +56,7 @@ class ExpressionPrinter {
   Code unlabelled(const Expr& expr) {
     switch (expr.op) {
       case Opcode::literal: return literal(dialect_, expr);
-      case Opcode::symbol: return {names_.use(expr.symbol->id), expr.type};
+      case Opcode::symbol: return symbol(*expr.symbol);
       case Opcode::read: return expr.is_pointer ? print(*expr.operands[0]) : load(*expr.operands[0]);
       case Opcode::element: return element(expr);
       case Opcode::address: return address(*expr.operands[0]);
@@ -100,6 +100,7 @@ class ExpressionPrinter {
         if (is_query(expr.sub_group) && sub_groups_of(dialect_.target()) == SubGroups::warps) return operands[0];
         return dialect_.sub_group(expr, operands);
       case Opcode::intrinsic: return call(expr.text, expr.type, operands);
+      case Opcode::pointer_bits: return dialect_.cast(u64, operands[0]);
       case Opcode::call: return call(names_.use(expr.callee->id), expr.type, operands);
       case Opcode::print:
         return {cat({"printf(", string_literal(expr.text), operands.empty() ? "" : ", ", listed(operands), ")"}),
@@ -124,7 +125,14 @@ class ExpressionPrinter {
     return dialect_.cast(expr.type, {filled(pattern, {std::to_string(expr.option), axis}), u64});
   }
 
+  Code symbol(const Symbol& named) {
+    const Code name{names_.use(named.id), named.type};
+    return named.is_scalar ? prefixed("&", named.type, name) : name;
+  }
+
   Code element(const Expr& expr) {
+    if (is_array(*expr.operands[0]) && expr.operands[0]->symbol->is_scalar)
+      return {names_.use(expr.operands[0]->symbol->id), expr.type};
     const Code base = print(*expr.operands[0]);
     if (base.binding != Binding::postfix && is_literal(*expr.operands[1], 0)) return prefixed("*", expr.type, base);
     std::string text = base.within(Binding::postfix);

@@ -97,7 +97,8 @@ class LaunchSurvey {
     }
     note_rounding(expr);
     const Slopes slopes = slopes_of(expr, parts[0], parts[1]);
-    for (int d = 0; d < 3 && expr.type == i32 && (always || expr.op == Opcode::work_item); d++) {
+    for (int d = 0; d < 3 && (expr.op == Opcode::work_item ? lane_bits(expr.type) == 32 : always && expr.type == i32);
+         d++) {
       if (slopes.of[d] > slopes_[d]) slopes_[d] = slopes.of[d];
     }
     return slopes;
@@ -113,9 +114,9 @@ class LaunchSurvey {
       if (query == Query::group_id && !kernel_.work_group.empty())
         slopes.of[d] = 1 / static_cast<double>(kernel_.work_group[d]->number);
       slopes.counts_launch = query == Query::global_size;
-      counts_items_[d] = counts_items_[d] || (expr.type == i32 && query == Query::global_size);
-      counts_groups_[d] =
-          counts_groups_[d] || (expr.type == i32 && (query == Query::group_id || query == Query::group_count));
+      const bool is_short = lane_bits(expr.type) == 32;
+      counts_items_[d] = counts_items_[d] || (is_short && query == Query::global_size);
+      counts_groups_[d] = counts_groups_[d] || (is_short && (query == Query::group_id || query == Query::group_count));
     }
     slopes.counts_launch = slopes.counts_launch || a.counts_launch || b.counts_launch;
     if (!expr.type.is_integer() || expr.is_pointer) return slopes;

@@ -21,6 +21,7 @@ inline Code signed_text(const std::string& text, Type type) {
 }
 
 inline Code real_literal(Dialect& dialect, Type type, double real) {
+  if (type == f16_native) return dialect.cast(type, real_literal(dialect, f32, real));
   if (!(real >= -DBL_MAX && real <= DBL_MAX)) {
     const Code special = signed_text(
         cat({real < 0 ? "-" : "", real < 0 || real > 0 ? dialect.syntax().infinity : dialect.syntax().nan}), f32);
@@ -31,25 +32,26 @@ inline Code real_literal(Dialect& dialect, Type type, double real) {
                      type);
 }
 
-inline Code integer_literal(Dialect& dialect, Type type, std::int64_t number) {
-  if (lane_bits(type) < 32) return dialect.cast(type, signed_text(std::to_string(number), i32));
+inline Code integer_literal(Dialect& dialect, Type type, std::int64_t number, bool in_hex) {
+  const std::string text = in_hex && number >= 0 ? "0x" + digits(number, 16) : std::to_string(number);
+  if (lane_bits(type) < 32) return dialect.cast(type, signed_text(text, i32));
   const std::string_view suffix = lane_bits(type) == 64 ? dialect.syntax().long_suffix : "";
   if (type.is_unsigned()) {
     // Large unsigned numbers are masks and hash constants, which people know in hexadecimal.
     const auto bits = static_cast<std::uint64_t>(number);
-    return {cat({bits >= 0xffff ? "0x" + digits(bits, 16) : std::to_string(bits), suffix.empty() ? "u" : "U", suffix}),
-            type};
+    return {cat({bits >= 0xffff ? "0x" + digits(bits, 16) : text, suffix.empty() ? "u" : "U", suffix}), type};
   }
   // C has no literal for the most negative number: its magnitude would not fit.
   if (number == (suffix.empty() ? INT32_MIN : INT64_MIN))
     return {cat({"(", std::to_string(number + 1), suffix, " - 1)"}), type};
-  return signed_text(cat({std::to_string(number), suffix}), type);
+  return signed_text(cat({text, suffix}), type);
 }
 
 inline Code literal(Dialect& dialect, const Expr& expr) {
   if (kind_of(expr.type) == Kind::sampler) return {expr.text, expr.type, Binding::bit_or};
   if (expr.type.is_mask()) return {expr.number != 0 ? "true" : "false", expr.type};
-  return expr.known ? integer_literal(dialect, expr.type, expr.number) : real_literal(dialect, expr.type, expr.real);
+  return expr.known ? integer_literal(dialect, expr.type, expr.number, expr.in_hex)
+                    : real_literal(dialect, expr.type, expr.real);
 }
 
 inline std::string string_literal(std::string_view text) {

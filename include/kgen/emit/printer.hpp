@@ -110,10 +110,11 @@ class Printer {
   std::string function(const Function& function) {
     const bool required = dialect_.target().require_work_group_size;
     const Codes work_group = required ? ExpressionPrinter(dialect_, names_).print_all(function.work_group) : Codes();
-    std::string text = cat({"\n", comment_lines(function.comment, ""), dialect_.qualifiers(function, work_group),
-                            dialect_.type_name(function.result), " ",
-                            function.is_kernel ? function.name : names_.name(function.id), "("});
+    std::string text = "\n" + comment_lines(function.comment, "");
     StatementPrinter statements(dialect_, names_, text);
+    statements.locate(function.where);
+    text += cat({dialect_.qualifiers(function, work_group), dialect_.type_name(function.result), " ",
+                 function.is_kernel ? function.name : names_.name(function.id), "("});
     const std::size_t scope = names_.open_scope();
     std::string prologue;
     for (const Symbol* argument : function.arguments) {

@@ -3,7 +3,9 @@
 
 #include <string>
 
+#include "kgen/emit/cases.hpp"
 #include "kgen/emit/expressions.hpp"
+#include "kgen/emit/initialisers.hpp"
 #include "kgen/emit/wrapping.hpp"
 #include "kgen/support/text.hpp"
 
@@ -20,10 +22,18 @@ class StatementPrinter {
     for (const Stmt* stmt : block) {
       const bool follows_code = !ends_with(out_, "{\n") && stmt != block.front() && previous_ != Action::comment;
       if (stmt->action == Action::comment && follows_code) out_ += "\n";
+      if (stmt->action != Action::comment) locate(stmt->where);
       statement(*stmt);
       previous_ = stmt->action;
     }
     indent_.resize(indent_.size() - 2);
+  }
+
+  /// What follows comes from this line of the author's.
+  void locate(Location where) {
+    dialect_.move_to(where);
+    if (dialect_.target().line_directives && where.line > 0)
+      out_ += cat({"#line ", std::to_string(where.line), " ", string_literal(where.file), "\n"});
   }
 
   /// A named declaration, without its initial value.
@@ -49,8 +59,9 @@ class StatementPrinter {
     if (symbol.role == Role::registers && hint != nullptr) line({hint});
     std::string text = declarator(symbol);
     const std::size_t rank = symbol.shape.size();
-    for (std::size_t i = 0; i < rank; i++) text += cat({"[", operands[i].text, "]"});
-    if (operands.size() > rank) text += " = " + (rank == 0 ? operands[0].text : table(symbol, operands));
+    for (std::size_t i = 0; i < rank && !symbol.is_scalar; i++) text += cat({"[", operands[i].text, "]"});
+    if (operands.size() > rank)
+      text += " = " + (rank == 0 ? operands[0].text : initialiser(dialect_, symbol, operands, indent_));
     if (rank > 0) return unbroken_line({text, ";"});
     line({text, ";"});
   }
@@ -75,7 +86,7 @@ class StatementPrinter {
       case Action::declare: names_.declare(*stmt.symbol); return declaration(stmt);
       case Action::assign: return line({expressions_.store(*stmt.operands[0], *stmt.operands[1], stmt.compound), ";"});
       case Action::evaluate: return line({text_of(stmt.operands[0]), ";"});
-      case Action::branch: return branch(stmt);
+      case Action::branch: return is_switch(stmt) ? cases(stmt) : branch(stmt);
       case Action::for_loop:
       case Action::while_loop:
       case Action::do_loop: return loop(stmt);
@@ -97,6 +108,7 @@ class StatementPrinter {
   void branch(const Stmt& first) {
     const Stmt* arm = &first;
     while (true) {
+      if (arm != &first) locate(arm->where);
       line({arm == &first ? "" : "} else ", "if (", text_of(arm->operands[0]), ") {"});
       scoped(arm->body);
       if (arm->otherwise.size() != 1 || arm->otherwise[0]->action != Action::branch) break;
@@ -109,9 +121,32 @@ class StatementPrinter {
     line({"}"});
   }
 
+  void cases(const Stmt& first) {
+    line({"switch (", text_of(selector_of(first)), ") {"});
+    indent_ += "  ";
+    const auto arm = [&](const std::string& labels, const Block& body) {
+      line({labels, "{"});
+      scoped(body);
+      if (body.empty() || !is_jump(body.back()->action)) line({"  break;"});
+      line({"}"});
+    };
+    for (const Stmt* branch = &first; branch != nullptr; branch = next_case(*branch)) {
+      std::string labels;
+      for (const Expr* label : labels_of(*branch)) labels += cat({"case ", text_of(label), ": "});
+      arm(labels, branch->body);
+      if (next_case(*branch) == nullptr && !branch->otherwise.empty()) arm("default: ", branch->otherwise);
+    }
+    indent_.resize(indent_.size() - 2);
+    line({"}"});
+  }
+
   void loop(const Stmt& stmt) {
-    if (stmt.trips > 0) line({"#pragma unroll"});
-    if (stmt.unroll_by > 0) line({"#pragma unroll ", std::to_string(stmt.unroll_by)});
+    if (stmt.trips > 0 || stmt.unroll_by == unroll_fully) {
+      line({"#pragma unroll"});
+    } else if (stmt.unroll_by > 0) {
+      line({"#pragma unroll ", std::to_string(stmt.unroll_by)});
+    }
+    if (stmt.trips > 0 || stmt.unroll_by > 0) locate(stmt.where);
     const std::size_t scope = names_.open_scope();
     if (stmt.action == Action::for_loop && stmt.operands.size() > 4) {
       const Symbol& turn = *stmt.operands[3]->symbol;
@@ -140,24 +175,6 @@ class StatementPrinter {
     const bool by_one = (next.op == Opcode::add || next.op == Opcode::subtract) && is_literal(*next.operands[1], 1) &&
                         next.type.lanes() == 1;
     return by_one ? name + (next.op == Opcode::add ? "++" : "--") : expressions_.store(*next.operands[0], next, true);
-  }
-
-  static std::string table(const Symbol& symbol, const Codes& operands) {
-    const std::size_t rank = symbol.shape.size();
-    std::string text = "{";
-    std::size_t line_start = 0;
-    for (std::size_t i = 0; i + rank < operands.size(); i++) {
-      std::string value = operands[rank + i].text;
-      std::size_t row = 1;
-      for (std::size_t dimension = rank - 1; dimension > 0; dimension--) {
-        row *= static_cast<std::size_t>(symbol.shape[dimension]);
-        value = cat({i % row == 0 ? "{" : "", value, (i + 1) % row == 0 ? "}" : ""});
-      }
-      const bool breaks = i == 0 || value[0] == '{' || text.size() - line_start + value.size() + 2 > source_width;
-      if (breaks) line_start = text.size();
-      text += cat({breaks ? "\n  " : " ", value, ","});
-    }
-    return text + "\n}";
   }
 
   void raw(const Stmt& stmt) {

@@ -131,6 +131,14 @@ inline std::string range_fault(const Parameter& parameter, int value) {
   return "";
 }
 
+/// Likewise for the first of these values that is out of range.
+inline std::string range_fault(const std::vector<Parameter>& parameters, const std::vector<int>& values) {
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    if (std::string fault = range_fault(parameters[i], values[i]); !fault.empty()) return fault;
+  }
+  return "";
+}
+
 /// `MWG=64 NWG=64 ...` in the order of declaration, as kgen-dump accepts it.
 inline std::string settings_text(const std::vector<Parameter>& parameters, const std::vector<int>& values) {
   std::string text;

@@ -68,10 +68,8 @@ template <class Parameters>
 Parameters from_settings(const Settings& settings) {
   const std::vector<Parameter>& declared = Parameters::kgen_declared();
   const std::vector<int> values = detail::values_from(declared, settings);
-  for (std::size_t i = 0; i < declared.size(); ++i) {  // before a bool or an enum loses what was wrong
-    const std::string fault = detail::range_fault(declared[i], values[i]);
-    if (!fault.empty()) throw ParameterError(fault);
-  }
+  const std::string fault = detail::range_fault(declared, values);  // before a bool or an enum loses what was wrong
+  if (!fault.empty()) throw ParameterError(fault);
   Parameters parameters;
   parameters.kgen_assign(values.data());
   return parameters;
@@ -89,12 +87,15 @@ class ParameterSpace {
     return {Parameters::kgen_declared(), &detail::fault_in<Parameters>};
   }
 
+  /// For parameters that are known only at run time, and have no rules. They must outlive the space.
+  static ParameterSpace of(const std::vector<Parameter>& parameters) { return {parameters, nullptr}; }
+
   [[nodiscard]] const std::vector<Parameter>& parameters() const { return *parameters_; }
 
   /// These settings under their declared names, with defaults for the rest. Throws ParameterError if they are invalid.
   [[nodiscard]] Settings complete(const Settings& settings) const {
     const std::vector<int> values = detail::values_from(parameters(), settings);
-    const std::string fault = fault_in_(values, true);
+    const std::string fault = first_fault(values, true);
     if (!fault.empty()) throw ParameterError(fault);
     return detail::settings_from(parameters(), values);
   }
@@ -131,7 +132,11 @@ class ParameterSpace {
   ParameterSpace(const std::vector<Parameter>& parameters, FaultIn fault_in)
       : parameters_(&parameters), fault_in_(fault_in) {}
 
-  [[nodiscard]] bool valid(const std::vector<int>& values) const { return fault_in_(values, false).empty(); }
+  [[nodiscard]] std::string first_fault(const std::vector<int>& values, bool explain) const {
+    return fault_in_ != nullptr ? fault_in_(values, explain) : detail::range_fault(parameters(), values);
+  }
+
+  [[nodiscard]] bool valid(const std::vector<int>& values) const { return first_fault(values, false).empty(); }
 
   [[nodiscard]] Choices choices(const Settings& fixed) const {
     Choices all;

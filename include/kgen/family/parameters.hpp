@@ -42,10 +42,7 @@ inline constexpr bool has_rules<Parameters, std::void_t<decltype(&Parameters::co
 template <class Parameters>
 std::string fault_in(const std::vector<int>& values, bool explain) {
   const std::vector<Parameter>& declared = Parameters::kgen_declared();
-  for (std::size_t i = 0; i < declared.size(); ++i) {
-    std::string fault = range_fault(declared[i], values[i]);
-    if (!fault.empty()) return fault;
-  }
+  if (std::string fault = range_fault(declared, values); !fault.empty()) return fault;
   Rules rules;
   if constexpr (has_rules<Parameters>) {
     const auto term = [&](std::size_t i) { return explain ? Term(declared[i].name, values[i]) : Term(values[i]); };
@@ -60,11 +57,7 @@ void validate(const Parameters& parameters) {
   if (!fault.empty()) throw ParameterError(fault);
 }
 
-template <class Parameters, class Program>
-auto define(const Parameters& parameters, Program& program) {
-  validate(parameters);
-  const std::vector<Parameter>& declared = Parameters::kgen_declared();
-  const std::vector<int> values = parameters.kgen_values();
+inline std::string parameters_comment(const std::vector<Parameter>& declared, const std::vector<int>& values) {
   constexpr std::size_t line_width = 100;
   std::string text = "Parameters: " + settings_text(declared, values);
   for (std::size_t start = 0; text.size() - start > line_width;) {
@@ -73,7 +66,15 @@ auto define(const Parameters& parameters, Program& program) {
     text.replace(space, 1, "\n  ");
     start = space + 1;
   }
-  program.comment(text);
+  return text;
+}
+
+template <class Parameters, class Program>
+auto define(const Parameters& parameters, Program& program) {
+  validate(parameters);
+  const std::vector<Parameter>& declared = Parameters::kgen_declared();
+  const std::vector<int> values = parameters.kgen_values();
+  program.comment(parameters_comment(declared, values));
   return Parameters::kgen_fields([&](std::size_t i) { return program.constant(declared[i].name, values[i]); });
 }
 

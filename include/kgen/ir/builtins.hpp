@@ -48,6 +48,7 @@ enum class Gives : std::uint8_t { same, mask, unsigned_same, scalar, integer };
   ROW(fmax, 2, floating, same)          ROW(fmin, 2, floating, same)          ROW(clamp, 3, real_number, same)         \
   ROW(maxmag, 2, floating, same)        ROW(minmag, 2, floating, same)        ROW(fma, 3, floating, same)              \
   ROW(step, 2, floating, same)          ROW(smoothstep, 3, floating, same)    ROW(mix, 3, floating, same)              \
+  ROW(mad, 3, floating, same)                                                                                          \
                                                                                                                        \
   ROW(native_cos, 1, single, same)      ROW(native_sin, 1, single, same)      ROW(native_tan, 1, single, same)         \
   ROW(native_exp, 1, single, same)      ROW(native_exp2, 1, single, same)     ROW(native_exp10, 1, single, same)       \

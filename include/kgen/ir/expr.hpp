@@ -69,6 +69,7 @@ struct Symbol : Owned {
   bool no_alias = false;
   bool has_address = false;  // a variable that pointers or raw text may change
   bool is_global = false;    // declared at file scope
+  bool is_scalar = false;    // an array of one element, which prints as a plain variable
   bool read_late = false;    // an argument whose reads follow stores to others, which therefore must not overlap it
   Memory memory;
   std::vector<std::int64_t> shape;  // an array's extents, without the padding
@@ -131,11 +132,12 @@ enum class Opcode : std::uint8_t {
   pointer_cast,
   work_item,  // `option` is the dimension
   builtin,
-  intrinsic,  // `text` is a function that kgen does not know
-  atomic,     // the address, then the values
-  sub_group,  // `option` is the lanes of a warp, once the target is known
-  target_is,  // holds if the target's SubGroups has its bit in `option`. Only ever the condition of a branch
-  print,      // `text` is the format
+  intrinsic,     // `text` is a function that kgen does not know
+  pointer_bits,  // an address as a number
+  atomic,        // the address, then the values
+  sub_group,     // `option` is the lanes of a warp, once the target is known
+  target_is,     // holds if the target's SubGroups has its bit in `option`. Only ever the condition of a branch
+  print,         // `text` is the format
   call,
 };
 
@@ -168,6 +170,7 @@ struct Expr : Owned {
   bool is_static = false;     // known once loops are unrolled
   bool may_trap = false;      // unsafe to evaluate where the author did not ask for it
   bool is_size = false;       // not negative, if no argument or variable is
+  bool in_hex = false;        // a literal that prints in hexadecimal
   bool is_lane = false;       // a scalar place, named as its own lane 0
   Kind written = Kind::none;  // these two are explained in dsl/promotion.hpp
   std::uint8_t sound_bits = 0;

@@ -15,6 +15,17 @@ enum class Fence : std::uint8_t { local, global, both };
 /// What `Builder::unchecked` turns off.
 enum class Check : std::uint8_t { bounds, barrier, race, uninitialised };
 
+/// A mistake that one of those checks has found.
+class CheckError : public DslError {
+ public:
+  CheckError(Check check, Location where, const std::string& cause) : DslError(where, cause), check_(check) {}
+
+  [[nodiscard]] Check check() const { return check_; }
+
+ private:
+  Check check_;
+};
+
 namespace detail {
 
 constexpr unsigned bit_of(Check check) { return 1U << static_cast<unsigned>(check); }
@@ -48,6 +59,8 @@ enum class Use : std::uint8_t { in, out, in_out, immediate };
 
 constexpr bool writes(Use use) { return use == Use::out || use == Use::in_out; }
 
+inline constexpr std::int64_t unroll_fully = INT64_MAX;
+
 struct Stmt : Owned {
   Action action = Action::comment;
   Exprs operands;
@@ -60,8 +73,9 @@ struct Stmt : Owned {
   bool compound = false;   // written as `place op= operand`
   unsigned unchecked = 0;  // a bit for each Check
   Fence fence = Fence::local;
-  std::int64_t trips = 0;      // the most that an unrolled loop takes
-  std::int64_t unroll_by = 0;  // a hint on any other loop
+  std::uint64_t switch_id = 0;  // shared by the branches that are the cases of one switch
+  std::int64_t trips = 0;       // the most that an unrolled loop takes
+  std::int64_t unroll_by = 0;   // a hint on any other loop: a factor, or `unroll_fully`
   Location where;
 };
 
@@ -115,6 +129,16 @@ void for_each_expression(const Exprs& exprs, const Visit& visit) {
     visit(*expr);
     for_each_expression(expr->operands, visit);
   }
+}
+
+/// Whether these statements may leave the loop that they are in.
+inline bool breaks_out(const Block& body) {
+  for (const Stmt* stmt : body) {
+    if (stmt->action == Action::break_loop) return true;
+    const bool nests = stmt->action == Action::branch || stmt->action == Action::block;
+    if (nests && (breaks_out(stmt->body) || breaks_out(stmt->otherwise))) return true;
+  }
+  return false;
 }
 
 inline List<const Symbol*> tiles_of(const Function& kernel) {

@@ -80,8 +80,9 @@ class Storage {
   }
 
   /// An integer or a truth value.
-  const Expr* literal(Type type, std::int64_t number, Location where) {
+  const Expr* literal(Type type, std::int64_t number, Location where, bool in_hex = false) {
     Expr& made = start(Opcode::literal, type, where);
+    made.in_hex = in_hex;
     made.number = number;
     made.known = made.is_static = true;
     return finish(made);

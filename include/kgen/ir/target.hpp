@@ -81,6 +81,8 @@ struct Target {
   /// The lanes of a warp: 32 or 64. Where the device chooses the size of its sub-groups, the search for races tries
   /// this.
   int warp_size = 32;
+  /// Put `#line` before each statement, so that the device's compiler names the author's file and line.
+  bool line_directives = false;
 
   /// The defaults for a device, from its CL_DEVICE_VENDOR and whether it is a GPU.
   static Target for_vendor(const std::string& vendor_name, bool is_gpu = true) {

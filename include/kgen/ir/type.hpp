@@ -30,6 +30,7 @@ enum class Kind : std::uint8_t {
   f8_e5m2,
   f16,
   bf16,
+  f16_native,
   f32,
   f64,
   complex_f32,
@@ -48,11 +49,11 @@ struct KindFacts {
 
 /// In the order of `Kind`.
 inline constexpr std::array<KindFacts, static_cast<std::size_t>(Kind::sampler) + 1> kind_facts = {{
-    {"void", 0, 0},      {"bool", 1, 0},      {"char", 1, 7},      {"uchar", 1, 8},  {"short", 2, 15},
-    {"ushort", 2, 16},   {"int", 4, 31},      {"uint", 4, 32},     {"long", 8, 63},  {"ulong", 8, 64},
-    {"e4m3", 1, 4},      {"e5m2", 1, 3},      {"half", 2, 11},     {"bfloat", 2, 8}, {"float", 4, 24},
-    {"double", 8, 53},   {"cfloat", 8, 24},   {"cdouble", 16, 53}, {"struct", 0, 0}, {"image2d_t", 0, 0},
-    {"image3d_t", 0, 0}, {"sampler_t", 0, 0},
+    {"void", 0, 0},      {"bool", 1, 0},      {"char", 1, 7},      {"uchar", 1, 8},     {"short", 2, 15},
+    {"ushort", 2, 16},   {"int", 4, 31},      {"uint", 4, 32},     {"long", 8, 63},     {"ulong", 8, 64},
+    {"e4m3", 1, 4},      {"e5m2", 1, 3},      {"half", 2, 11},     {"bfloat", 2, 8},    {"half", 2, 11},
+    {"float", 4, 24},    {"double", 8, 53},   {"cfloat", 8, 24},   {"cdouble", 16, 53}, {"struct", 0, 0},
+    {"image2d_t", 0, 0}, {"image3d_t", 0, 0}, {"sampler_t", 0, 0},
 }};
 
 constexpr const KindFacts& facts_of(Kind kind) { return kind_facts[static_cast<std::size_t>(kind)]; }
@@ -211,6 +212,8 @@ inline constexpr Type f8_e4m3 = detail::type_from(detail::Kind::f8_e4m3);
 inline constexpr Type f8_e5m2 = detail::type_from(detail::Kind::f8_e5m2);
 inline constexpr Type f16 = detail::type_from(detail::Kind::f16);
 inline constexpr Type bf16 = detail::type_from(detail::Kind::bf16);
+/// A half that is computed in half, on OpenCL devices with cl_khr_fp16. In memory it is the same as `f16`.
+inline constexpr Type f16_native = detail::type_from(detail::Kind::f16_native);
 inline constexpr Type f32 = detail::type_from(detail::Kind::f32);
 inline constexpr Type f64 = detail::type_from(detail::Kind::f64);
 inline constexpr Type complex_f32 = detail::type_from(detail::Kind::complex_f32);

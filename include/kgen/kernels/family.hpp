@@ -19,13 +19,19 @@ class Family {
   template <class Parameters>
   Family(std::string name, std::string summary, std::vector<Type> precisions,
          Program (*generator)(Type, const Parameters&))
+      : Family(std::move(name), std::move(summary), std::move(precisions), ParameterSpace::of<Parameters>(),
+               [generator](Type precision, const Settings& settings) {
+                 return generator(precision, from_settings<Parameters>(settings));
+               }) {}
+
+  /// For parameters that are known only at run time. `describe` is given a value for each.
+  Family(std::string name, std::string summary, std::vector<Type> precisions, const ParameterSpace& space,
+         std::function<Program(Type, const Settings&)> describe)
       : name_(std::move(name)),
         summary_(std::move(summary)),
         precisions_(std::move(precisions)),
-        space_(ParameterSpace::of<Parameters>()),
-        describe_([generator](Type precision, const Settings& settings) {
-          return generator(precision, from_settings<Parameters>(settings));
-        }) {
+        space_(space),
+        describe_(std::move(describe)) {
     if (precisions_.empty()) throw ArgumentError("the family " + name_ + " needs at least one precision");
   }
 

@@ -8,15 +8,6 @@
 
 namespace kgen::detail {
 
-inline bool breaks_out(const Block& body) {
-  for (const Stmt* stmt : body) {
-    if (stmt->action == Action::break_loop) return true;
-    const bool nests = stmt->action == Action::branch || stmt->action == Action::block;
-    if (nests && (breaks_out(stmt->body) || breaks_out(stmt->otherwise))) return true;
-  }
-  return false;
-}
-
 inline bool always_returns(const Block& body) {
   for (const Stmt* stmt : body) {
     if (stmt->action == Action::return_value || (stmt->action == Action::block && always_returns(stmt->body)))

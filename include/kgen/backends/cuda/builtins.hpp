@@ -43,6 +43,7 @@ inline const char* cuda_formula(Builtin builtin, Type type) {
        "if (r > 0 && !isinf(r)) r += r * (log$f(fabs$f(a)) * fma$f(-q, n, ($T)1) * q);\n"
        "return b % 2 == 0 ? r : copysign$f(r, a);"},
       {Builtin::step, "b < a ? 0 : 1"},
+      {Builtin::mad, "a * b + c"},
       {Builtin::mix, "a + (b - a) * c"},
       {Builtin::smoothstep,
        "const $T t = fmin$f(fmax$f((c - a) / (b - a), ($T)0), ($T)1);\nreturn t * t * (3 - 2 * t);"},

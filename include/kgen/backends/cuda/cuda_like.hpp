@@ -46,6 +46,11 @@ class CudaLikeDialect : public Dialect {
 
   using Dialect::Dialect;
 
+  void notice(Type type) override {
+    if (type.element() == f16_native)
+      throw DslError(where(), "arithmetic in half exists only in the OpenCL target: use f16, which computes in float");
+  }
+
   [[nodiscard]] Frame frame(const Module& module, const std::string& preamble) const override {
     return {preamble +
                 "\nnamespace kgen_generated {\n\nusing uchar = unsigned char;\nusing ushort = unsigned short;\n"

@@ -51,6 +51,7 @@ class OpenClDialect : public Dialect {
   }
 
   void notice(Type type) override {
+    if (type.element() == f16_native) add_once(extensions_, "cl_khr_fp16");
     if (uses_double_ || type.real().element() != f64) return;
     uses_double_ = true;
     add_once(extensions_, "cl_khr_fp64");

@@ -27,6 +27,7 @@ struct DumpOptions {
   bool list = false;
   bool json = false;
   bool undecided = false;
+  bool line_directives = false;
   std::vector<std::string> tuning_files;
   std::string device;
   std::string shape;
@@ -45,6 +46,7 @@ struct DumpOptions {
     app.add_flag("--json", json, "Print JSON: the source, with its entry points, arguments and launch sizes");
     app.add_flag("--undecided", undecided, "Print what the checks could not decide, in place of the source");
 
+    app.add_flag("--line-directives", line_directives, "Print #line, so that a compiler's errors name the C++ lines");
     const auto quirk = [&](const std::string& name, int& value, const char* meaning) {
       app.add_flag("--" + name + ",!--no-" + name, value, meaning)->group("Compiler quirks");
     };
@@ -74,6 +76,7 @@ struct DumpOptions {
     result.language =
         languages[find_name<ParameterError>("target", joined(words_of(language), ""), language_names())].language;
     result.warp_size = warp_size;
+    result.line_directives = line_directives;
     if (expand != 0) result.style = expand > 0 ? Style::expanded : Style::readable;
     if (mad != 0) result.use_mad = mad > 0;
     if (inline_helpers != 0) result.inline_helpers = inline_helpers > 0;

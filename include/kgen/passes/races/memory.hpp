@@ -308,7 +308,7 @@ class Machine {
   }
 
   [[nodiscard]] Lane look_up(const Stmt& table, Type type, const Lane& address, std::int64_t shift) const {
-    if (type != table.symbol->type) return {};
+    if (type != table.symbol->type || kind_of(type) == Kind::record) return {};
     Lane result{address.sources & ~growing, Numbers(longer(address.numbers, active_))};
     for (std::size_t i = 0; i < result.numbers.size(); i++) {
       if (Each(active_)[i] == 0) continue;

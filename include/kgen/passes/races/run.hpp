@@ -60,6 +60,7 @@ class Run : public Expressions {
     const bool idle = subject_.frugal && (step.effects & (touches_shared | cannot_be_skipped)) == 0;
     switch (stmt.action) {
       case Action::declare:
+        if (!stmt.symbol->shape.empty() && stmt.operands.size() > stmt.symbol->shape.size()) return fill(stmt);
         return define(*stmt.symbol, stmt.symbol->shape.empty() && !stmt.operands.empty() ? stmt.operands[0] : nullptr);
       case Action::assign: return assign(*stmt.operands[0], *stmt.operands[1]);
       case Action::evaluate: value(*stmt.operands[0]); return;
@@ -86,6 +87,20 @@ class Run : public Expressions {
     List<Lane> lanes = initial != nullptr ? all_lanes(*initial) : List<Lane>();
     declare(symbol);
     for (std::size_t i = 0; i < lanes.size(); i++) hold(symbol, i, static_cast<Lane&&>(lanes[i]));
+  }
+
+  /// Declares an array that has first values.
+  void fill(const Stmt& stmt) {
+    const Symbol& array = *stmt.symbol;
+    const std::size_t rank = array.shape.size();
+    const auto room = static_cast<std::size_t>(room_of(array.type));
+    declare(array);
+    for (std::size_t i = 0; i < objects_[array.id].lanes.size(); i++) hold(array, i, {0, {0}});
+    for (std::size_t i = rank; i < stmt.operands.size(); i++) {
+      const List<Lane> lanes = all_lanes(*stmt.operands[i]);
+      for (std::size_t lane = 0; lane < lanes.size() && keeps(array); lane++)
+        hold(array, (i - rank) * room + lane, lanes[lane]);
+    }
   }
 
   void assign(const Expr& place, const Expr& stored) {

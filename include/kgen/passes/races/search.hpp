@@ -342,7 +342,7 @@ class Search {
     return copy;
   }
 
-  [[nodiscard]] DslError error(const Conflict& conflict, const Sample& sample) const {
+  [[nodiscard]] CheckError error(const Conflict& conflict, const Sample& sample) const {
     const Access &a = conflict.earlier, &b = conflict.later;
     const auto item = [&](std::size_t number) { return item_text(static_cast<std::int64_t>(number), sample.of); };
     const char* does = b.touch == Touch::read ? " reads" : b.touch == Touch::write ? " overwrites" : " updates";
@@ -356,7 +356,7 @@ class Search {
                    item(conflict.earlier_item), did, " at ", line_text(a.place->where, b.place->where), ", with no ",
                    memory_of(*b.place).space == Space::local ? "barrier" : "barrier(Fence::global)", " between",
                    launch_text(conflict, sample), ": add one"});
-    return {b.place->where, cause + ", or use unchecked(Check::race, ...)"};
+    return {Check::race, b.place->where, cause + ", or use unchecked(Check::race, ...)"};
   }
 
   /// The guesses that the race depends on.

@@ -63,6 +63,8 @@ class Tracer : public Values {
       case Action::declare:
         if (stmt.symbol->shape.empty())
           symbols_[stmt.symbol->id] = stmt.operands.empty() ? Facts() : value(*stmt.operands[0]);
+        for (std::size_t i = stmt.symbol->shape.size(); i > 0 && i < stmt.operands.size(); i++)
+          value(*stmt.operands[i]);
         if (stmt.operands.size() == stmt.symbol->shape.size() && stmt.symbol->memory.space == Space::private_)
           unset_.declare(*stmt.symbol, flow_);
         break;
@@ -107,10 +109,10 @@ class Tracer : public Values {
 
   void barrier(Location where) {
     if (flow_.split != nullptr && checks(Check::barrier)) {
-      throw DslError(where,
-                     cat({"not every work-item reaches this barrier, since the condition at line ",
-                          std::to_string(flow_.split->where.line), " varies within the group: move the barrier out, ",
-                          "or use unchecked(Check::barrier, ...)"}));
+      throw CheckError(Check::barrier, where,
+                       cat({"not every work-item reaches this barrier, since the condition at line ",
+                            std::to_string(flow_.split->where.line), " varies within the group: move the barrier out, ",
+                            "or use unchecked(Check::barrier, ...)"}));
     }
     if (flow_.split != nullptr || (flow_.confined & from_item) != 0)
       doubts_.note(Check::barrier, where,

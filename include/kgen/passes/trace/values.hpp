@@ -11,8 +11,9 @@ namespace kgen::detail {
 
 [[noreturn]] inline void refuse_index(Location where, std::int64_t index, std::string_view name, std::int64_t extent,
                                       std::string_view who = "") {
-  throw DslError(where, cat({"index ", std::to_string(index), " is outside '", name, "', whose extent is ",
-                             std::to_string(extent), who.empty() ? "" : ", for ", who}));
+  throw CheckError(Check::bounds, where,
+                   cat({"index ", std::to_string(index), " is outside '", name, "', whose extent is ",
+                        std::to_string(extent), who.empty() ? "" : ", for ", who}));
 }
 
 namespace trace {
@@ -209,9 +210,10 @@ class Values {
       if (state == Unset::State::set) continue;
       if (state == Unset::State::unset && (sure || !unset_.is_ever_set(object))) {
         const bool in_part = place.op != Opcode::symbol || place.type.lanes() > 1;
-        throw DslError(where, cat({in_part ? "this part of '" : "'", object.name,
-                                   "' is read before it is set: give it a value where it is declared, at ",
-                                   line_text(object.where, where), ", or use unchecked(Check::uninitialised, ...)"}));
+        throw CheckError(Check::uninitialised, where,
+                         cat({in_part ? "this part of '" : "'", object.name,
+                              "' is read before it is set: give it a value where it is declared, at ",
+                              line_text(object.where, where), ", or use unchecked(Check::uninitialised, ...)"}));
       }
       doubts_.note(Check::uninitialised, where,
                    {"'", object.name, "' may not have been set, depending on the launch or on data"});
@@ -247,9 +249,10 @@ class Values {
     const std::size_t item = first_outside(address.numbers, size - width);
     if (item == items_.count()) return;
     const std::int64_t first = at(address.numbers, item);
-    throw DslError(place.where, cat({"bytes ", std::to_string(first), " to ", std::to_string(first + width - 1),
-                                     " reach outside '", array.name, "', which has ", std::to_string(size),
-                                     address.varies ? ", for " : "", address.varies ? items_.name(item) : ""}));
+    throw CheckError(Check::bounds, place.where,
+                     cat({"bytes ", std::to_string(first), " to ", std::to_string(first + width - 1),
+                          " reach outside '", array.name, "', which has ", std::to_string(size),
+                          address.varies ? ", for " : "", address.varies ? items_.name(item) : ""}));
   }
 
   unsigned lanes_used_ = 0;  // by a swizzle, of the read that is its operand
