@@ -10,12 +10,17 @@ namespace kgen::cuda {
 using BlasMatrix = detail::blas::Matrix<detail::CudaApi::Buffer>;
 using BlasBatch = detail::blas::Batch<detail::CudaApi::Buffer>;
 using BlasVector = detail::blas::Vector<detail::CudaApi::Buffer>;
-using BlasPacked = detail::blas::Packed<detail::CudaApi::Buffer>;
+using BlasArray = detail::blas::Array<detail::CudaApi::Buffer>;
+using BlasPacked = BlasArray;
 
+template <class T>
+using AxpyItem = detail::blas::AxpyItem<detail::CudaApi::Buffer, T>;
+template <class T>
+using GemmItem = detail::blas::GemmItem<detail::CudaApi::Buffer, T>;
 template <class T>
 using FusedGemm = detail::blas::BasicFusedGemm<detail::CudaApi, T>;
 
-/// Its routines are in blas/front.hpp. Each enqueues its work on the stream, and returns nothing.
+/// Its routines are in blas/front/. Each enqueues its work on the stream, and returns nothing.
 class Blas : public detail::blas::BasicBlas<detail::CudaApi> {
  public:
   /// `stream` is a cudaStream_t or a CUstream, and must live until the last call. Null is the legacy default stream.

@@ -19,10 +19,7 @@ using MatrixOf = blas::Matrix<typename Api::Buffer>;
 template <class T>
 inline constexpr bool is_16_bit_float = std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>;
 
-template <class T, class Api>
-Call call_on(const blas::BasicBlas<Api>& owner, const char* routine, const typename Api::Events& wait_for) {
-  return {engine_of(owner), routine, type_of<T>(), Api::handles(wait_for)};
-}
+using blas::call_on;
 
 /// From `attention_with`. Any thread may call it.
 template <class Api, class T>

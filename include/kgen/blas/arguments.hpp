@@ -11,7 +11,7 @@ namespace kgen {
 
 enum class Layout { col_major, row_major };
 enum class Op { none, transpose, conjugate_transpose };
-/// The part of a symmetric, Hermitian or triangular matrix that is stored. The other is neither read nor written.
+/// The part of a symmetric, Hermitian or triangular matrix that is stored. The other is ignored, and never written.
 enum class Triangle { upper, lower };
 /// Which side of B the matrix A stands on.
 enum class Side { left, right };
@@ -76,9 +76,10 @@ struct Vector {
   operator RawOperand() const { return {buffer.handle, offset, inc}; }
 };
 
-/// A triangle without gaps, column after column, or row after row in a row-major call.
+/// Elements without gaps: a result, an image, or a packed triangle, whose columns follow one another, or in a row-major
+/// call its rows.
 template <class Buffer>
-struct Packed {
+struct Array {
   Buffer buffer;
   AnyInteger offset;
 
@@ -86,4 +87,23 @@ struct Packed {
 };
 
 }  // namespace detail::blas
+
+/// A convolution in two dimensions, of an image that is channels x height x width, with the width varying fastest.
+struct Convolution {
+  struct Pair {
+    detail::blas::AnyInteger y;
+    detail::blas::AnyInteger x;
+  };
+
+  detail::blas::AnyInteger channels;
+  Pair image;
+  Pair kernel;
+  /// Zeros, on each side.
+  Pair padding = {0, 0};
+  Pair stride = {1, 1};
+  Pair dilation = {1, 1};
+  /// Reverses the kernel, as mathematics does. Neural networks do not.
+  bool flip = false;
+};
+
 }  // namespace kgen

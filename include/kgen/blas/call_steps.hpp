@@ -12,14 +12,16 @@
 namespace kgen::detail::blas {
 
 inline constexpr const char* no_product_in_place = "a product cannot work in place";
+inline constexpr const char* no_result_in_coefficients = "the result cannot replace its own coefficients";
 
 inline ArgumentChecks begin_checks(const Call& call) {
   const DeviceInfo& device = call.engine.info;
   if (call.type.real() == f64 && !device.has_double)
     throw DeviceError(std::string(call.routine) + ": " + device.name + " has no double precision");
   const ArgumentChecks checks(call.routine, call.engine.device(), call.type.bytes());
+  if (!call.engine.has_queue()) checks.refuse("queue", Cause::other, "is missing: call on(queue) on this Blas first");
   for (RawHandle event : call.wait_for) {
-    if (event == nullptr) checks.refuse("wait_for", "holds an empty event");
+    if (event == nullptr) checks.refuse("wait_for", Cause::other, "holds an empty event");
   }
   return checks;
 }

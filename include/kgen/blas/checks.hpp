@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <limits>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -14,7 +16,11 @@
 
 namespace kgen::detail::blas {
 
+using Cause = ArgumentCause;
+
 enum class Use { read, written };
+/// Whether an output may be the very same elements as another operand.
+enum class InPlace { never, exactly };
 
 /// An operand that has been checked. Its rows and columns are the caller's, in either layout.
 struct Touched {
@@ -29,8 +35,14 @@ class ArgumentChecks {
   ArgumentChecks(const char* routine, const Device& device, std::size_t element_bytes)
       : routine_(routine), device_(device), element_bytes_(static_cast<Index>(element_bytes)) {}
 
-  [[noreturn]] void refuse(const std::string& argument, const std::string& cause) const {
-    throw ArgumentError(std::string(routine_) + ": " + argument + " " + cause);
+  [[noreturn]] void refuse(const std::string& argument, Cause cause, const std::string& fault) const {
+    throw ArgumentError(routine_, argument, cause, item_ ? fault + " (item " + std::to_string(*item_) + ")" : fault);
+  }
+
+  /// Starts afresh, on one item of a list.
+  void begin_item(std::size_t item) {
+    item_ = item;
+    count_ = 0;
   }
 
   /// The operands that follow have elements of this size.
@@ -40,7 +52,8 @@ class ArgumentChecks {
   template <class Enum>
   void enumerator(const char* name, Enum value, Enum last) const {
     if (value < Enum{} || value > last) {
-      refuse(name, "is " + std::to_string(static_cast<int>(value)) + ", which is none of its type's enumerators");
+      refuse(name, Cause::enumerator,
+             "is " + std::to_string(static_cast<int>(value)) + ", which is none of its type's enumerators");
     }
   }
 
@@ -50,7 +63,7 @@ class ArgumentChecks {
   }
 
   void size(const char* name, Index value) const {
-    if (value < 0) refuse(name, negative(value));
+    if (value < 0) refuse(name, Cause::size, negative(value));
   }
 
   void sizes(Index m, Index n) const {
@@ -87,12 +100,12 @@ class ArgumentChecks {
     const auto [length, lines] = row_major_ ? std::pair(columns, rows) : std::pair(rows, columns);
     const Index stride = count > 1 ? given.stride : 0;
     if (given.step < std::max<Index>(1, length)) {
-      refuse(std::string("ld") + name, "is " + std::to_string(given.step) + ", but must be at least " +
-                                           std::to_string(std::max<Index>(1, length)) + " for a " +
-                                           (row_major_ ? "row" : "column") + "-major matrix of " +
-                                           std::to_string(rows) + " x " + std::to_string(columns));
+      refuse(std::string("ld") + name, Cause::leading_dimension,
+             "is " + std::to_string(given.step) + ", but must be at least " +
+                 std::to_string(std::max<Index>(1, length)) + " for a " + (row_major_ ? "row" : "column") +
+                 "-major matrix of " + std::to_string(rows) + " x " + std::to_string(columns));
     }
-    if (stride < 0) refuse(std::string(name) + "_stride", negative(stride));
+    if (stride < 0) refuse(std::string(name) + "_stride", Cause::stride, negative(stride));
     const bool empty = length == 0 || lines == 0 || count == 0;
     const Index one = empty ? 0 : reach(lines, given.step, length);
     const Memory where = memory(name, given.buffer, given.offset, empty ? 0 : reach(count, stride, one), use);
@@ -104,8 +117,9 @@ class ArgumentChecks {
     footprint.columns = {columns, (row_major_ ? 1 : ld) * element_bytes_};
     footprint.items = {count, stride * element_bytes_};
     if (use == Use::written && overlaps_itself(footprint)) {
-      refuse(std::string(name) + "_stride", "is " + std::to_string(stride) + ", so the matrices of the batch, of " +
-                                                std::to_string(one) + " elements each, overlap");
+      refuse(std::string(name) + "_stride", Cause::stride,
+             "is " + std::to_string(stride) + ", so the matrices of the batch, of " + std::to_string(one) +
+                 " elements each, overlap");
     }
     return {where, given.offset, ld, stride};
   }
@@ -114,12 +128,12 @@ class ArgumentChecks {
   [[nodiscard]] Memory rows(const char* name, RawHandle given, Index offset, Index length, std::array<Repeat, 3> axes,
                             Use use) {
     std::sort(axes.begin(), axes.end(), [](const Repeat& a, const Repeat& b) { return a.step < b.step; });
-    if (axes[0].step < 0) refuse(name, "has a stride that " + negative(axes[0].step));
+    if (axes[0].step < 0) refuse(name, Cause::stride, "has a stride that " + negative(axes[0].step));
     const auto has_none = [](const Repeat& axis) { return axis.count == 0; };
     Index extent = std::any_of(axes.begin(), axes.end(), has_none) ? 0 : length;
     for (Repeat& axis : axes) {
       if (use == Use::written && axis.count > 1 && axis.step < extent)
-        refuse(name, "has a stride of " + std::to_string(axis.step) + ", so its rows overlap");
+        refuse(name, Cause::stride, "has a stride of " + std::to_string(axis.step) + ", so its rows overlap");
       extent = extent == 0 ? 0 : reach(axis.count, axis.step, extent);
     }
     const Memory where = memory(name, given, offset, extent, use);
@@ -130,11 +144,11 @@ class ArgumentChecks {
     return where;
   }
 
-  /// Only axpy's x may have an increment of 0.
+  /// Only level 1 may have an increment of 0.
   [[nodiscard]] VectorOperand vector(const char* name, const RawOperand& given, Index length, Use use,
                                      bool may_repeat = false) {
     const Index inc = given.step;
-    if (inc == 0 && !may_repeat) refuse(std::string("inc") + name, "is 0");
+    if (inc == 0 && !may_repeat) refuse(std::string("inc") + name, Cause::increment, "is 0");
     const Index step = inc >= 0 ? inc : inc < -too_many ? too_many : -inc;
     const Index extent = length == 0 ? 0 : reach(length, step, 1);
     const Memory where = memory(name, given.buffer, given.offset, extent, use);
@@ -146,38 +160,49 @@ class ArgumentChecks {
     return {where, given.offset + first, inc};
   }
 
-  [[nodiscard]] MatrixOperand packed(const char* name, const RawOperand& given, Index n) {
+  /// Elements without gaps, as many as the product of `extents`.
+  [[nodiscard]] VectorOperand array(const char* name, const RawOperand& given, std::initializer_list<Index> extents,
+                                    Use use) {
+    Index length = 1;
+    for (const Index extent : extents) length = extent == 0 || length == 0 ? 0 : reach(extent, length, length);
+    return vector(name, {given.buffer, given.offset, 1}, length, use);
+  }
+
+  [[nodiscard]] MatrixOperand packed(const char* name, const RawOperand& given, Index n, Use use) {
     const Index extent = n < std::numeric_limits<std::int32_t>::max() ? n * (n + 1) / 2 : too_many;
-    const Memory where = memory(name, given.buffer, given.offset, extent, Use::written);
-    touched_[count_ - 1].footprint.rows = {extent, element_bytes_};
-    return {where, given.offset, 0, 0};
+    return {array(name, given, {extent}, use).memory, given.offset, 0, 0};
   }
 
   /// Throws unless it is a buffer that this queue can use.
   [[nodiscard]] BufferFacts buffer(const char* name, RawHandle handle) const {
     const BufferFacts facts = device_.inspect(handle);
-    if (facts.fault != nullptr) refuse(name, facts.fault);
+    if (facts.fault != nullptr) refuse(name, Cause::buffer, facts.fault);
     return facts;
   }
 
   void access(const char* name, const BufferFacts& facts, Use use) const {
-    if (use == Use::written && !facts.writable) refuse(name, "is written, but is read-only");
-    if (use == Use::read && !facts.readable) refuse(name, "is read, but is write-only");
+    if (use == Use::written && !facts.writable) refuse(name, Cause::access, "is written, but is read-only");
+    if (use == Use::read && !facts.readable) refuse(name, Cause::access, "is read, but is write-only");
   }
 
-  /// The operands so far. Every routine has one output, and checks it last.
+  /// The operands so far. A routine checks its outputs last.
   [[nodiscard]] const Touched* begin() const { return touched_.data(); }
   [[nodiscard]] const Touched* end() const { return touched_.data() + count_; }
   [[nodiscard]] const Touched& output() const { return touched_[count_ - 1]; }
 
-  /// Work-items run in no order, so an input that the output overlaps might be read before it is written, or after.
-  void apart(const char* rule) const {
-    for (const Touched* input = begin(); input != &output(); ++input) {
-      if (!overlap(input->footprint, output().footprint)) continue;
-      const bool same_start = input->footprint.start == output().footprint.start;
-      refuse(output().name,
-             (same_start ? cat({"starts where ", input->name, " does"}) : cat({"shares elements with ", input->name})) +
-                 ", but " + rule);
+  /// Work-items run in no order, so an operand that an output overlaps might be read before it is written, or after.
+  void apart(const char* rule, InPlace in_place = InPlace::never) const {
+    for (const Touched* written = begin(); written != end(); ++written) {
+      if (written->use != Use::written) continue;
+      for (const Touched* other = begin(); other != written; ++other) {
+        if (in_place == InPlace::exactly && other->footprint == written->footprint) continue;
+        if (!overlap(other->footprint, written->footprint)) continue;
+        const bool same_start = other->footprint.start == written->footprint.start;
+        refuse(
+            written->name, Cause::overlap,
+            (same_start ? cat({"starts where ", other->name, " does"}) : cat({"shares elements with ", other->name})) +
+                ", but " + rule);
+      }
     }
   }
 
@@ -198,23 +223,23 @@ class ArgumentChecks {
 
   /// Also notes the operand, with its first element as its footprint so far.
   [[nodiscard]] Memory memory(const char* name, RawHandle given, Index offset, Index extent, Use use) {
-    if (offset < 0) refuse(std::string(name) + "_offset", negative(offset));
+    if (offset < 0) refuse(std::string(name) + "_offset", Cause::offset, negative(offset));
     Touched& touched = touched_.at(count_++);
-    touched.name = name;
-    touched.use = use;
+    touched = {name, use, {}};
     if (extent == 0) return {given};
     const BufferFacts facts = buffer(name, given);
     access(name, facts, use);
     const MemorySpan& span = facts.span;
     const Index held = span.bytes / element_bytes_;
     if (extent > held - offset) {
-      refuse(name, "is too small: it holds " + std::to_string(held) + " elements of " + std::to_string(element_bytes_) +
-                       " bytes, and the call needs " + (extent < too_many ? std::to_string(extent) : "over 2^61") +
-                       " from offset " + std::to_string(offset));
+      refuse(name, Cause::too_small,
+             "is too small: it holds " + std::to_string(held) + " elements of " + std::to_string(element_bytes_) +
+                 " bytes, and the call needs " + (extent < too_many ? std::to_string(extent) : "over 2^61") +
+                 " from offset " + std::to_string(offset));
     }
     touched.footprint = {span.root, span.start + offset * element_bytes_, element_bytes_};
     if (span.root != nullptr) return {given};
-    if (span.start % element_bytes_ != 0) refuse(name, misalignment_text(span.start, element_bytes_));
+    if (span.start % element_bytes_ != 0) refuse(name, Cause::alignment, misalignment_text(span.start, element_bytes_));
     const Index starts = span.start / element_bytes_ | Memory{}.alignment;
     return {given, starts & -starts};
   }
@@ -223,7 +248,8 @@ class ArgumentChecks {
   const Device& device_;
   Index element_bytes_;
   bool row_major_ = false;
-  std::array<Touched, 4> touched_;
+  std::optional<std::size_t> item_;
+  std::array<Touched, 5> touched_;
   std::size_t count_ = 0;
 };
 

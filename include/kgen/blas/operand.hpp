@@ -1,7 +1,10 @@
 // Matrices and vectors once they are checked: column-major, in plain integers.
 #pragma once
 
+#include <algorithm>
 #include <complex>
+#include <cstdint>
+#include <vector>
 
 #include "kgen/blas/arguments.hpp"
 
@@ -17,6 +20,9 @@ inline HostArgument scalar_argument(Type type, Scalar value) {
   if (type.is_integer()) return static_cast<int>(value.real());
   return static_cast<float>(value.real());
 }
+
+/// Tells apart the kernels of one family that differ in a second type.
+inline std::uint64_t variant_of(Type type) { return static_cast<std::uint64_t>(kind_of(type)); }
 
 constexpr int flag(bool set) { return set ? 1 : 0; }
 constexpr Index ceil_div(Index value, Index step) { return (value + step - 1) / step; }
@@ -50,6 +56,8 @@ struct MatrixOperand {
     return {memory, offset + column * ld + row, ld, stride};
   }
 
+  [[nodiscard]] MatrixOperand item(Index number) const { return {memory, offset + number * stride, ld, stride}; }
+
   /// Whether an `int` holds the index of every element in the first `columns`, with room for a tile's overhang.
   [[nodiscard]] bool has_int_indices(Index columns) const { return offset + columns * ld < Index{1} << 30; }
 
@@ -72,9 +80,23 @@ struct VectorOperand {
   Index offset = 0;
   Index inc = 1;
 
+  /// The part that starts at this element.
+  [[nodiscard]] VectorOperand from(Index i) const { return {memory, offset + i * inc, inc}; }
+
   /// Whether it has no gaps, and starts on a boundary of this many elements.
   [[nodiscard]] bool aligned_to(Index lanes) const { return inc == 1 && (offset | memory.alignment) % lanes == 0; }
 };
+
+using Vectors = std::vector<VectorOperand>;
+
+inline bool aligned_to(const Vectors& vectors, Index lanes) {
+  return std::all_of(vectors.begin(), vectors.end(), [&](const VectorOperand& each) { return each.aligned_to(lanes); });
+}
+
+/// As a kernel's VectorArguments.
+inline void append(HostArguments& arguments, const Vectors& vectors) {
+  for (const VectorOperand& each : vectors) arguments.insert(arguments.end(), {each.memory, each.offset, each.inc});
+}
 
 /// The elements (i, j) with `least <= i - j <= most`: a triangle, or by default everything.
 struct Band {

@@ -89,6 +89,13 @@ class Plan {
     return {{}, start / bytes_of(type), ld, 0};
   }
 
+  /// Scratch memory that holds these numbers for the launches that follow.
+  VectorOperand upload(std::vector<std::int64_t> words) {
+    const MatrixOperand place = scratch(i64, static_cast<Index>(words.size()));
+    launches_.push_back({nullptr, {}, {}, {static_cast<std::size_t>(place.offset * bytes_of(i64)), std::move(words)}});
+    return {place.memory, place.offset};
+  }
+
   /// Runs `add_launches()`. While it asks for a kernel that the device cannot run, runs it again with a `device()` that
   /// has lower limits. Such refusals are cached, so a later call takes the same steps and builds nothing.
   void fitted(AddLaunches add_launches) {

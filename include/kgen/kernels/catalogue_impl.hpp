@@ -3,16 +3,24 @@
 
 #include <vector>
 
-#include "kgen/kernels/blas/axpy.hpp"
+#include "kgen/kernels/blas/band_product.hpp"
+#include "kgen/kernels/blas/band_solve.hpp"
+#include "kgen/kernels/blas/band_sweep.hpp"
 #include "kgen/kernels/blas/gemm_cpu.hpp"
 #include "kgen/kernels/blas/gemm_pipelined.hpp"
 #include "kgen/kernels/blas/gemm_split_sum.hpp"
 #include "kgen/kernels/blas/gemm_tensor.hpp"
 #include "kgen/kernels/blas/gemv.hpp"
+#include "kgen/kernels/blas/givens.hpp"
+#include "kgen/kernels/blas/matrix_add.hpp"
 #include "kgen/kernels/blas/matrix_copy.hpp"
+#include "kgen/kernels/blas/patches.hpp"
 #include "kgen/kernels/blas/rank_update.hpp"
 #include "kgen/kernels/blas/tf32_pack.hpp"
 #include "kgen/kernels/blas/triangular_solve.hpp"
+#include "kgen/kernels/blas/vector_map.hpp"
+#include "kgen/kernels/blas/vector_search.hpp"
+#include "kgen/kernels/blas/vector_sums.hpp"
 #include "kgen/kernels/catalogue.hpp"
 #include "kgen/kernels/copy_pad.hpp"
 #include "kgen/kernels/gemm.hpp"
@@ -32,6 +40,8 @@ inline std::vector<Family> every_family() {
   using namespace kernels;
   namespace own = blas_kernels;
   const std::vector<Type> all{f32, f64, f16, complex_f32, complex_f64};
+  const std::vector<Type> real{f32, f64, f16};
+  const std::vector<Type> complex{complex_f32, complex_f64};
   std::vector<Family> families;
   families.emplace_back("transpose", "Transposes and scales a square matrix of whole tiles", all, transpose);
   families.emplace_back("ger", "Rank-1 update of a general matrix", all, ger);
@@ -47,11 +57,33 @@ inline std::vector<Family> every_family() {
   families.emplace_back("matmul-naive", "The plainest matrix product, for teaching", all, matmul_naive);
   families.emplace_back("matmul-tiled", "The same through local memory, for teaching", all, matmul_tiled);
   families.emplace_back("axpy", "Adds a multiple of one vector to another", all, own::axpy);
+  families.emplace_back("scal", "Scales a vector", all, own::scal);
+  families.emplace_back("copy", "Copies a vector", all, own::copy);
+  families.emplace_back("swap", "Exchanges two vectors", all, own::swap);
+  families.emplace_back("had", "Multiplies two vectors, element by element", all, own::had);
+  families.emplace_back("rot", "Applies a plane rotation", all, own::rot);
+  families.emplace_back("rotm", "Applies a modified rotation", real, own::rotm);
+  families.emplace_back("rotg", "Constructs a plane rotation", all, own::rotg);
+  families.emplace_back("rotmg", "Constructs a modified rotation", real, own::rotmg);
+  families.emplace_back("dot", "Dot product", all, own::dotu);
+  families.emplace_back("dotc", "Dot product with the first vector conjugated", complex, own::dotc);
+  families.emplace_back("sum", "Sum of a vector", all, own::sum);
+  families.emplace_back("asum", "Sum of absolute values", all, own::asum);
+  families.emplace_back("nrm2", "Euclidean norm, without overflow or underflow", all, own::nrm2);
+  families.emplace_back("search", "Index of the greatest or least element", all, own::search);
+  families.emplace_back("band-product", "Banded, packed, symmetric or triangular matrix times vector", all,
+                        own::band_product);
+  families.emplace_back("band-sweep", "One pass over a large such matrix, for band-product", all, own::band_sweep);
+  families.emplace_back("band-solve", "Substitution with one vector, in any storage", all, own::band_solve);
+  families.emplace_back("matrix-add", "Adds matrices of a batch or of a list, with any steps", all, own::matrix_add);
+  families.emplace_back("im2col", "Writes out the patches of images", all, own::im2col);
+  families.emplace_back("col2im", "Adds patches back to an image", all, own::col2im);
   families.emplace_back("gemv", "Matrix times vector, tall or wide", all, own::gemv);
   families.emplace_back("matrix-copy", "Copies or transposes, and scales, a matrix of any size", all, own::matrix_copy);
   families.emplace_back("rank-update", "Rank-1 or rank-2 update of a matrix or a triangle, packed or not", all,
                         own::rank_update);
-  families.emplace_back("triangular-solve", "Substitution on a small triangle, for trsm", all, own::triangular_solve);
+  families.emplace_back("triangular-solve", "Substitution on a small triangle, for trsm; or a product, for trmm", all,
+                        own::triangular_solve);
   families.emplace_back("gemm-pipelined", "Matrix product for GPUs: double-buffered tiles, any size", all,
                         own::gemm_pipelined);
   families.emplace_back("gemm-split-sum", "Adds the parts of a product under split-K", all, own::gemm_split_sum);

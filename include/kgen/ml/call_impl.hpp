@@ -22,7 +22,9 @@ inline constexpr Index largest_size = Index{1} << 28;
 
 inline void check_size(const ArgumentChecks& checks, const char* name, Index size, Index most = largest_size) {
   checks.size(name, size);
-  if (size > most) checks.refuse(name, "is " + std::to_string(size) + ", but the limit is " + std::to_string(most));
+  if (size > most)
+    checks.refuse(name, ArgumentCause::size,
+                  "is " + std::to_string(size) + ", but the limit is " + std::to_string(most));
 }
 
 KGEN_DETAIL_BODY std::shared_ptr<const blas::PreparedEpilogue> prepare_rule(blas::Engine& engine, const ScoreRule& rule,
@@ -60,11 +62,11 @@ KGEN_DETAIL_BODY RawHandle attention(const Call& call, const AttentionShape& sha
   check_size(checks, "batch x heads", batch * heads);
   check_size(checks, "batch x heads x queries", batch * heads * shape.queries, 4 * largest_size);
   if (shape.key_heads == 0 ? heads != 0 : heads % shape.key_heads != 0)
-    checks.refuse("key_heads",
+    checks.refuse("key_heads", ArgumentCause::size,
                   "is " + std::to_string(shape.key_heads) + ", which does not divide heads, " + std::to_string(heads));
   checks.size("keys_before", options.keys_before.value_or(0));
   checks.size("keys_after", options.keys_after.value_or(0));
-  if (!std::isfinite(options.scale.value_or(1))) checks.refuse("scale", "is not finite");
+  if (!std::isfinite(options.scale.value_or(1))) checks.refuse("scale", ArgumentCause::other, "is not finite");
 
   const auto checked = [&](const char* name, const Heads<RawHandle>& given, Index head_count, Index rows, Use use) {
     const std::array<blas::Repeat, 3> axes{
@@ -82,8 +84,9 @@ KGEN_DETAIL_BODY RawHandle attention(const Call& call, const AttentionShape& sha
   blas::Fusion fusion;
   if (rule != nullptr && shape.keys > 0) {
     if (const std::size_t declared = rule->argument_count() - 1; arguments.size() != declared)
-      checks.refuse("the rule", "declares " + std::to_string(declared) + " arguments, but the call gives " +
-                                    std::to_string(arguments.size()));
+      checks.refuse("the rule", ArgumentCause::other,
+                    "declares " + std::to_string(declared) + " arguments, but the call gives " +
+                        std::to_string(arguments.size()));
     arguments.emplace_back(std::max<Index>(heads, 1));
     const blas::GemmProblem scores{f32, Op::none, Op::none, shape.queries, shape.keys, 0, 1, {},
                                    {},  0,        {},       batch * heads};
@@ -125,15 +128,17 @@ KGEN_DETAIL_BODY RawHandle gemm_quantised(const Call& call, const WeightFormat& 
   checks.layout(Layout::row_major);
   check_product_sizes(checks, "tokens", tokens, n, k, largest_size / 512);
   if (k % format.weights != 0)
-    checks.refuse("k", "is " + std::to_string(k) + ", which is not whole blocks of " + std::to_string(format.weights) +
-                           " weights");
+    checks.refuse(
+        "k", ArgumentCause::size,
+        "is " + std::to_string(k) + ", which is not whole blocks of " + std::to_string(format.weights) + " weights");
   const blas::MatrixOperand inputs = checks.matrix("x", x, tokens, k, Use::read);
   checks.elements_of(1);
   blas::MatrixOperand blocks = checks.matrix("w", w, n, k / format.weights * format.bytes, Use::read);
   const Type unit = format.unit();
   if (unit == u16 && n > 0 && k > 0) {
     if (!blocks.aligned_to(2))
-      checks.refuse("w", "has blocks of an even size, so its address, offset and ld must be even too");
+      checks.refuse("w", ArgumentCause::alignment,
+                    "has blocks of an even size, so its address, offset and ld must be even too");
     blocks = {{blocks.memory.handle, blocks.memory.alignment / 2}, blocks.offset / 2, blocks.ld / 2};
   }
   checks.elements_of(result.bytes());

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "kgen/runtime/build_options.hpp"
 #include "kgen/runtime/memory_span.hpp"
@@ -68,12 +69,22 @@ struct Allocation {
   std::size_t bytes = 0;
   /// It came from a pool, so its user drops it as soon as its launches are enqueued.
   bool pooled = false;
+  /// It keeps an event of its last use, which may keep that queue alive.
+  bool holds_queue = false;
 };
 
+/// Numbers from the host, for a place in a submission's scratch memory.
+struct Upload {
+  std::size_t first_byte = 0;
+  std::vector<std::int64_t> words;
+};
+
+/// A kernel's launch, or with no kernel an upload.
 struct Launch {
   BuiltKernel* kernel = nullptr;
   LaunchGeometry geometry;
   HostArguments arguments;
+  Upload upload = {};
 };
 
 /// Launches that run one after another, on any kind of queue.

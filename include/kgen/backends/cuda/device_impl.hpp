@@ -94,8 +94,22 @@ class CudaDevice : public Device {
   [[nodiscard]] RawHandle launch(const Submission& work) const override {
     const CurrentContext current(context_.handle());
     if (reinterpret_cast<std::uintptr_t>(work.queue) == per_thread_stream) context_.drain_at_thread_exit();
+    for (const Launch& each : work.launches) {
+      // The graph would keep the address of the host's table, and not its numbers.
+      if (each.kernel == nullptr && is_captured(work.queue))
+        throw DeviceError("a batch whose items are not evenly spaced cannot be captured in a graph");
+    }
     for (RawHandle event : work.wait_for) cuda_call("cuStreamWaitEvent", work.queue, event, 0U);
-    for (const Launch& each : work.launches) static_cast<CudaKernel*>(each.kernel)->enqueue(work.queue, each, info_);
+    for (const Launch& each : work.launches) {
+      if (each.kernel != nullptr) {
+        static_cast<CudaKernel*>(each.kernel)->enqueue(work.queue, each, info_);
+        continue;
+      }
+      // The driver has taken its copy of pageable memory when this returns.
+      void* const place = static_cast<char*>(work.scratch->buffer) + each.upload.first_byte;
+      const std::vector<std::int64_t>& words = each.upload.words;
+      cuda_call("cuMemcpyHtoDAsync_v2", place, words.data(), words.size() * sizeof(std::int64_t), work.queue);
+    }
     return nullptr;
   }
 

@@ -31,6 +31,12 @@ inline BufferFacts inspect_pointer(void* pointer) {
   return {{nullptr, address, start + size - address}, nullptr, true, access != read_only, true};
 }
 
+inline bool is_captured(void* stream) {
+  int status = 0;
+  cuda_call("cuStreamIsCapturing", stream, &status);
+  return status != 0;
+}
+
 /// A call takes its scratch memory from here, and gives it back in stream order. So the driver keeps calls apart, on
 /// any stream and in a graph that is being captured.
 class CudaPool {
@@ -63,10 +69,7 @@ class CudaPool {
  private:
   /// Except in a graph, whose memory is its own.
   static bool is_per_thread(void* stream) {
-    if (reinterpret_cast<std::uintptr_t>(stream) != per_thread_stream) return false;
-    int is_captured = 0;
-    cuda_call("cuStreamIsCapturing", stream, &is_captured);
-    return is_captured == 0;
+    return reinterpret_cast<std::uintptr_t>(stream) == per_thread_stream && !is_captured(stream);
   }
 
   /// Driver 580 deadlocks when a thread that has used its per-thread stream exits while a pool is at work. So those

@@ -51,7 +51,7 @@ inline std::string status_name(cl_int status) {
 }
 
 [[noreturn]] inline void throw_status(cl_int status, const std::string& action) {
-  throw DeviceError(action + " failed: " + status_name(status));
+  throw DeviceError(action + " failed: " + status_name(status), status);
 }
 
 inline void check_status(cl_int status, const char* action) {
@@ -83,10 +83,11 @@ std::string query_text(Get get, Keys... keys) {
 }
 
 /// Holds a copy of `initial`, if that is given.
-inline cl::Buffer new_buffer(const cl::Context& context, std::size_t bytes, void* initial = nullptr) {
+inline cl::Buffer new_buffer(const cl::Context& context, std::size_t bytes, const void* initial = nullptr,
+                             cl_mem_flags flags = 0) {
   cl_int status = CL_SUCCESS;
-  cl::Buffer buffer(clCreateBuffer(context(), initial != nullptr ? CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE, bytes,
-                                   initial, &status));
+  cl::Buffer buffer(clCreateBuffer(context(), flags | (initial != nullptr ? CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE),
+                                   bytes, const_cast<void*>(initial), &status));
   check_status(status, "allocating device memory");
   return buffer;
 }

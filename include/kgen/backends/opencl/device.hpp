@@ -47,13 +47,17 @@ class OpenClDevice : public Device {
 
   [[nodiscard]] std::shared_ptr<Allocation> allocate(RawHandle queue, std::size_t bytes) const override {
     const auto made = std::make_shared<OwnBuffer>();
-    made->owner = new_buffer(context_, bytes);
+    const bool on_host = info_.type == DeviceType::cpu;
+    const bool in_order = is_in_order(properties_of(queue));
+    made->owner = new_buffer(context_, bytes, nullptr, on_host ? CL_MEM_ALLOC_HOST_PTR : 0);
     made->buffer = made->owner();
     made->bytes = bytes;
+    made->holds_queue = on_host || !in_order;  // PoCL's buffers keep their last event too
+    if (on_host) return made;
     // A driver may allocate only at the first use, which must not come after a call has written half of its result.
     const cl_uchar zero = 0;
     check_status(clEnqueueFillBuffer(static_cast<cl_command_queue>(queue), made->owner(), &zero, 1, 0, 1, 0, nullptr,
-                                     is_in_order(properties_of(queue)) ? nullptr : &made->last_use()),
+                                     in_order ? nullptr : &made->last_use()),
                  "allocating device memory");
     return made;
   }
@@ -72,7 +76,7 @@ class OpenClDevice : public Device {
     auto after = ListView<cl_event>::of(reinterpret_cast<const cl_event*>(work.wait_for.begin()), work.wait_for.size());
     if (work.launches.size() == 0) return marker(queue, after);
     const cl_command_queue_properties properties = properties_of(queue);
-    if (!is_in_order(properties)) return chain(queue, work, {after.begin(), after.end()});
+    if (!is_in_order(properties)) return chain(work, {after.begin(), after.end()});
 
     // On NVIDIA's driver a marker after a kernel costs the GPU less than the kernel's own event, but has no timings.
     const bool ends_with_marker =
@@ -80,8 +84,7 @@ class OpenClDevice : public Device {
     cl_event done = nullptr;
     for (const Launch& each : work.launches) {
       const bool needs_event = &each + 1 == work.launches.end() && !ends_with_marker;
-      static_cast<OpenClKernel*>(each.kernel)
-          ->enqueue(queue, each, std::exchange(after, {}), needs_event ? &done : nullptr);
+      enqueue(work, each, std::exchange(after, {}), needs_event ? &done : nullptr);
     }
     return ends_with_marker ? marker(queue, {}) : done;
   }
@@ -118,14 +121,29 @@ class OpenClDevice : public Device {
     return done;
   }
 
+  void enqueue(const Submission& work, const Launch& launch, ListView<cl_event> after, cl_event* done) const {
+    auto* const queue = static_cast<cl_command_queue>(work.queue);
+    if (launch.kernel != nullptr) return static_cast<OpenClKernel*>(launch.kernel)->enqueue(queue, launch, after, done);
+    // A write would block, or need the host's memory until it ran. A buffer takes its copy at once.
+    const std::size_t bytes = launch.upload.words.size() * sizeof(std::int64_t);
+    const cl::Buffer staged = new_buffer(context_, bytes, launch.upload.words.data());
+    check_status(
+        clEnqueueCopyBuffer(queue, staged(), static_cast<cl_mem>(work.scratch->buffer), 0, launch.upload.first_byte,
+                            bytes, static_cast<cl_uint>(after.size()), after.begin(), done),
+        "copying a table to the device");
+  }
+
   /// On an out-of-order queue, each launch waits for the event of the one before.
-  static cl_event chain(cl_command_queue queue, const Submission& work, std::vector<cl_event> after) {
+  [[nodiscard]] cl_event chain(const Submission& work, std::vector<cl_event> after) const {
     auto* const scratch = static_cast<OwnBuffer*>(work.scratch);
-    if (scratch != nullptr) after.push_back(scratch->last_use());
+    if (scratch != nullptr) {
+      scratch->holds_queue = true;
+      if (scratch->last_use() != nullptr) after.push_back(scratch->last_use());
+    }
     cl::Event latest;
     for (const Launch& each : work.launches) {
       cl::Event done;
-      static_cast<OpenClKernel*>(each.kernel)->enqueue(queue, each, after, &done());
+      enqueue(work, each, after, &done());
       latest = std::move(done);
       after.assign(1, latest());
       if (scratch != nullptr) scratch->last_use = latest;  // at once, since the driver may refuse the next launch

@@ -65,7 +65,7 @@ class PreparedEpilogue {
       buffers[i] = checks.buffer(names_[i].c_str(), arguments[i].handle());
       const MemorySpan& span = buffers[i].span;
       if (span.root == nullptr && span.start % static_cast<Index>(declared[i].alignment) != 0)
-        checks.refuse(names_[i], misalignment_text(span.start, declared[i].alignment));
+        checks.refuse(names_[i], Cause::alignment, misalignment_text(span.start, declared[i].alignment));
       key[i] = span.bytes;
     }
 
@@ -105,7 +105,7 @@ class PreparedEpilogue {
     const auto unit = static_cast<Index>(signature_->entry().arguments[touch.argument].bytes);
     const Index first = touch.offset.rest.least;
     const Index index = first < 0 ? (first + 1) / unit - 1 : touch.offset.rest.most / unit + (touch.width - 1) / unit;
-    checks.refuse(names_[touch.argument],
+    checks.refuse(names_[touch.argument], Cause::too_small,
                   cat({size == 0 ? "is null" : cat({"holds ", std::to_string(size / unit), " elements"}), ", but ",
                        touch.where.file, ":", std::to_string(touch.where.line), touch.writes ? " writes" : " reads",
                        " it at index ", std::to_string(index)}));
@@ -149,14 +149,16 @@ class PreparedEpilogue {
             (operand.use == Use::read || (range == operand.footprint && !declared[touch.argument].restricted)))
           continue;
         if (!overlap(footprint, operand.footprint)) continue;
-        checks.refuse(name, cat({"may be ", touch.writes ? "written" : "read", " where ", operand.name,
-                                 " lies: give it memory of its own"}));
+        checks.refuse(name, Cause::overlap,
+                      cat({"may be ", touch.writes ? "written" : "read", " where ", operand.name,
+                           " lies: give it memory of its own"}));
       }
       for (const Touch& other : touches) {
         const bool promised = declared[touch.argument].restricted || declared[other.argument].restricted;
         if (!touch.writes || !promised || other.argument == touch.argument) continue;
         if (!overlap(footprint, claim_of(other, buffers[other.argument], box))) continue;
-        checks.refuse(name, "may be written where " + names_[other.argument] + " lies, though one is restrict");
+        checks.refuse(name, Cause::overlap,
+                      "may be written where " + names_[other.argument] + " lies, though one is restrict");
       }
     }
   }

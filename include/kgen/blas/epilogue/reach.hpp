@@ -236,8 +236,9 @@ class EpilogueRun {
     const Exprs& operands = stmt.operands;
     switch (stmt.action) {
       case Action::declare:
-        if (!stmt.symbol->shape.empty()) break;
-        values_[stmt.symbol] = operands.empty() ? Known{} : value(*operands[0]);
+        if (stmt.symbol->shape.empty()) values_[stmt.symbol] = operands.empty() ? Known{} : value(*operands[0]);
+        // An array's values follow its extents.
+        for (std::size_t i = stmt.symbol->shape.size(); i > 0 && i < operands.size(); ++i) value(*operands[i]);
         break;
       case Action::assign: {
         const Known next = value(*operands[1]);

@@ -58,8 +58,8 @@ inline void plan_copy(Plan& plan, const CopyProblem& copy) {
     p.transpose = copy.transpose;
     p.banded = copy.band.least > -Band::unbounded || copy.band.most < Band::unbounded;
     fit_width(plan, p, aligned_to);
-    const auto& kernel = plan.kernels("matrix-copy", blas_kernels::matrix_copy_to, copy.type, p,
-                                      static_cast<std::uint64_t>(kind_of(result)), result)[0];
+    const auto& kernel =
+        plan.kernels("matrix-copy", blas_kernels::matrix_copy_to, copy.type, p, variant_of(result), result)[0];
     // More columns or matrices than the device's grid holds take several launches.
     const Index panel = plan.most_groups(1) * p.tile_n;
     for (Index item = 0; item < copy.batch; item += plan.most_groups(2)) {

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "kgen/blas/band_matrix.hpp"
 #include "kgen/blas/routines/tiling.hpp"
 #include "kgen/kernels/blas/rank_update.hpp"
 #include "kgen/kernels/ger.hpp"
@@ -67,9 +68,9 @@ inline void plan_update(Plan& plan, Layout layout, UpdateProblem update) {
     std::swap(update.x, update.y);
     if (update.triangle) update.triangle = opposite(*update.triangle);
   }
-  // A packed triangle's columns grow or shrink by one element each.
-  const Index growth = !update.packed ? 0 : update.triangle == Triangle::upper ? 1 : -1;
-  if (update.packed) update.a.ld = growth > 0 ? 1 : update.n - 1;
+  const BandMatrix storage =
+      update.packed ? BandMatrix::packed(update.a, update.n, *update.triangle) : BandMatrix{update.a};
+  update.a = storage.stored;
   const Band band = update.triangle ? Band::of(*update.triangle) : Band{};
 
   plan.tuned({"ger", update.type, {update.m, update.n}}, [&] {
@@ -87,11 +88,11 @@ inline void plan_update(Plan& plan, Layout layout, UpdateProblem update) {
       const Index n = std::min(panel, update.n - first);
       const VectorOperand& y = update.y;
       const MatrixOperand a = update.a.from(0, first);
-      plan.launch(
-          kernel, {ceil_div(update.m, p.tile_m), ceil_div(n, p.tile_n)},
-          {update.m, n, scalar_argument(update.type, update.alpha), x.memory, x.offset, x.inc, y.memory,
-           y.offset + first * y.inc, y.inc, a.memory, a.offset, a.ld, growth, flag(update.conjugate && mirrored),
-           flag(update.conjugate && !mirrored), flag(update.conjugate && update.triangle), band.least, band.most});
+      plan.launch(kernel, {ceil_div(update.m, p.tile_m), ceil_div(n, p.tile_n)},
+                  {update.m, n, scalar_argument(update.type, update.alpha), x.memory, x.offset, x.inc, y.memory,
+                   y.offset + first * y.inc, y.inc, a.memory, a.offset, a.ld, storage.growth,
+                   flag(update.conjugate && mirrored), flag(update.conjugate && !mirrored),
+                   flag(update.conjugate && update.triangle), band.least, band.most});
     }
   });
 }

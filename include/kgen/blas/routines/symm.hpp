@@ -1,8 +1,9 @@
-// Plans symm: panels of A are written out in full in scratch memory, and GEMM multiplies them.
+// Plans symm and hemm: panels of A are written out in full in scratch memory, and GEMM multiplies them.
 #pragma once
 
 #include <algorithm>
 
+#include "kgen/blas/routines/add.hpp"
 #include "kgen/blas/routines/copy.hpp"
 #include "kgen/blas/routines/gemm.hpp"
 
@@ -20,6 +21,7 @@ struct SymmProblem {
   MatrixOperand b;
   Scalar beta = 0;
   MatrixOperand c;
+  bool hermitian = false;
 };
 
 /// Writes the block of the full A that starts at (row, column): the stored triangle as it is, the rest transposed.
@@ -31,7 +33,13 @@ inline void plan_mirroring(Plan& plan, const SymmProblem& symm, Index row, Index
   const Band mirrored = lower ? Band{-Band::unbounded, diagonal - 1} : Band{diagonal + 1, Band::unbounded};
   plan_copy(plan, {symm.type, false, false, rows, columns, 1, symm.a.from(row, column), block, 1, stored});
   // NOLINTNEXTLINE(readability-suspicious-call-argument): this is the mirror image
-  plan_copy(plan, {symm.type, true, false, rows, columns, 1, symm.a.from(column, row), block, 1, mirrored});
+  plan_copy(plan, {symm.type, true, symm.hermitian, rows, columns, 1, symm.a.from(column, row), block, 1, mirrored});
+  if (!symm.hermitian) return;
+  // The diagonal becomes real, as a batch of single elements.
+  const Index first = std::max(row, column);
+  const Placed element = Placed::of(block.from(first - row, first - column), 1, 1);
+  const AddProblem::End place{symm.type, block.memory, block.ld + 1};
+  plan_add(plan, {place, place, {}, true}, {0, element, 1, element}, std::min(row + rows, column + columns) - first);
 }
 
 inline void plan_symm(Plan& plan, const SymmProblem& symm) {

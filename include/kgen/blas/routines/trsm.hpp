@@ -1,4 +1,4 @@
-// Plans trsm, in place: the triangle is halved until its blocks are small enough for substitution, and what lies
+// Plans trsm and trmm, in place: the triangle is halved until its blocks are small enough for one kernel, and what lies
 // between the blocks, which is nearly all of the work, goes to GEMM.
 //
 // In half and bfloat16, partial results need float's range and precision. So panels of B are solved as floats in
@@ -27,24 +27,29 @@ struct TrsmProblem {
   Scalar alpha = 1;
   MatrixOperand a;
   MatrixOperand b;
+  /// For trmm: B becomes alpha * op(A) * B, or alpha * B * op(A).
+  bool multiply = false;
 };
 
 /// The kernel that substitutes.
 struct TrsmLeaf {
-  static blas_kernels::TriangularSolveParameters model(const Plan& plan, Type type) {
+  static blas_kernels::TriangularSolveParameters model(const Plan& plan, Type type, bool multiply) {
     blas_kernels::TriangularSolveParameters p;
+    p.multiply = multiply;
     p.vw = plan.on_cpu() ? widest_load(plan, type) : 1;
     p.systems = plan.on_cpu() ? 64 : 16;
     p.wgs = plan.on_cpu() ? 1 : group_size(plan, 256);
     p.block = plan.on_cpu() ? 32 : 64;
-    const auto local_bytes = [&] { return (p.block + 1) * (p.block + p.systems + 1) * bytes_of(type.arithmetic()); };
+    const auto local_bytes = [&] {
+      return (p.block + 1) * (p.block + (p.systems + 1) * (multiply ? 2 : 1)) * bytes_of(type.arithmetic());
+    };
     while (p.block > 8 && local_bytes() > static_cast<Index>(local_budget(plan.device(), p.wgs))) p.block /= 2;
     return p;
   }
 
-  TrsmLeaf(Plan& plan, Type type) {
+  TrsmLeaf(Plan& plan, Type type, bool multiply) {
     plan.fitted([&] {
-      parameters = model(plan, type);
+      parameters = model(plan, type, multiply);
       kernel = plan.kernels("triangular-solve", blas_kernels::triangular_solve, type, parameters)[0];
     });
   }
@@ -86,9 +91,15 @@ class TrsmPlanner {
     const Span high{low.first + low.count, span.count - low.count};
     const Span early = forwards_ ? low : high;
     const Span late = forwards_ ? high : low;
-    solve(early, alpha);
-    eliminate(early, late, alpha);
-    solve(late, 1);
+    if (trsm_.multiply) {
+      solve(late, alpha);
+      add_product(early, late, alpha, 1);
+      solve(early, alpha);
+    } else {
+      solve(early, alpha);
+      add_product(early, late, -1, alpha);
+      solve(late, 1);
+    }
   }
 
   [[nodiscard]] MatrixOperand unknowns(Span span) const {
@@ -113,25 +124,25 @@ class TrsmPlanner {
     TrsmPlanner(plan_, part, leaf_).solve_all();
   }
 
-  /// Scales the equations of `rest` by alpha, and takes the solved unknowns out of them.
-  void eliminate(Span solved, Span rest, Scalar alpha) {
+  /// rest = alpha * (their coefficients) * solved + beta * rest.
+  void add_product(Span solved, Span rest, Scalar alpha, Scalar beta) {
     const Index side = room_ != nullptr ? room_->square.ld : std::max(solved.count, rest.count);
     for (Index i = 0; i < rest.count; i += side) {
       for (Index j = 0; j < solved.count; j += side) {
-        eliminate_block({solved.first + j, std::min(side, solved.count - j)},
-                        {rest.first + i, std::min(side, rest.count - i)}, j == 0 ? alpha : 1);
+        add_block({solved.first + j, std::min(side, solved.count - j)},
+                  {rest.first + i, std::min(side, rest.count - i)}, alpha, j == 0 ? beta : 1);
       }
     }
   }
 
-  void eliminate_block(Span solved, Span rest, Scalar alpha) {
+  void add_block(Span solved, Span rest, Scalar alpha, Scalar beta) {
     const MatrixOperand a = down_columns_ ? coefficients(rest, solved) : coefficients(solved, rest);
     const MatrixOperand x = unknowns(solved);
     const MatrixOperand b = unknowns(rest);
     const Type type = trsm_.type;
     plan_gemm(plan_,
-              left_ ? GemmProblem{type, trsm_.op, Op::none, rest.count, trsm_.n, solved.count, -1, a, x, alpha, b}
-                    : GemmProblem{type, Op::none, trsm_.op, trsm_.m, rest.count, solved.count, -1, x, a, alpha, b});
+              left_ ? GemmProblem{type, trsm_.op, Op::none, rest.count, trsm_.n, solved.count, alpha, a, x, beta, b}
+                    : GemmProblem{type, Op::none, trsm_.op, trsm_.m, rest.count, solved.count, alpha, x, a, beta, b});
   }
 
   /// The kernel knows only lower triangles on the left. Exchanged and negated steps give it every other case.
@@ -164,7 +175,7 @@ inline void plan_trsm_in_float(Plan& plan, const TrsmProblem& trsm) {
   const bool left = trsm.side == Side::left;
   const Index order = left ? trsm.m : trsm.n;
   const Index systems = left ? trsm.n : trsm.m;
-  const TrsmLeaf leaf(plan, f32);
+  const TrsmLeaf leaf(plan, f32, trsm.multiply);
   const Index block = leaf.parameters.block;
 
   // B gets three eighths of the scratch memory and A about a quarter, which leaves GEMM enough at the least limit.
@@ -196,11 +207,11 @@ inline void plan_trsm(Plan& plan, const TrsmProblem& trsm) {
   if (trsm.type.is_storage_only()) {
     // One block is solved in float within its kernel.
     const Index order = trsm.side == Side::left ? trsm.m : trsm.n;
-    const bool one_block =
-        order <= TrsmLeaf::model(plan, trsm.type).block && order <= TrsmLeaf(plan, trsm.type).parameters.block;
+    const bool one_block = order <= TrsmLeaf::model(plan, trsm.type, trsm.multiply).block &&
+                           order <= TrsmLeaf(plan, trsm.type, trsm.multiply).parameters.block;
     if (!one_block) return plan_trsm_in_float(plan, trsm);
   }
-  TrsmPlanner(plan, trsm, TrsmLeaf(plan, trsm.type)).solve_all();
+  TrsmPlanner(plan, trsm, TrsmLeaf(plan, trsm.type, trsm.multiply)).solve_all();
 }
 
 }  // namespace kgen::detail::blas

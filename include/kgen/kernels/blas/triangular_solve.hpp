@@ -1,5 +1,6 @@
 // Forward substitution: replaces B by the X for which L * X = alpha * B, where L is lower triangular, n x n, and n is
-// at most BLOCK. It is the leaf of trsm. Steps are signed, so that upper, transposed and right-hand cases fit too.
+// at most BLOCK. It is the leaf of trsm, and with MULTIPLY of trmm. Steps are signed, so that upper, transposed and
+// right-hand cases fit too.
 //
 // A work-group copies L and SYSTEMS columns of B to local memory. Each round takes one unknown out of the rows below
 // it.
@@ -13,7 +14,8 @@ struct TriangularSolveParameters {
   KGEN_PARAMETERS((int, block, "BLOCK", 32, tuned(16, 32, 64), "The most unknowns"),
                   (int, systems, "SYSTEMS", 16, tuned(8, 16, 32, 64), "Columns of B for each work-group"),
                   (int, wgs, "WGS", 256, tuned(1, 64, 128, 256), "Work-items in a group"),
-                  (int, vw, "VW", 1, tuned(1, 2, 4, 8, 16).only(), "Columns of B in a vector"))
+                  (int, vw, "VW", 1, tuned(1, 2, 4, 8, 16).only(), "Columns of B in a vector"),
+                  (bool, multiply, "MULTIPLY", false, problem(), "Replace B by alpha * L * B instead, for trmm"))
 
   static void constrain(const Terms& p, Rules& rules) {
     rules.power_of_two(p.wgs);
@@ -56,7 +58,10 @@ inline Program triangular_solve(Type real, const TriangularSolveParameters& p) {
   };
 
   const Pointer l = k.local_tile("l", real.arithmetic(), {c.block, c.block}, Pad{1});
-  const Pointer x = k.local_tile("x", real.arithmetic(), {c.block, c.systems}, Pad{p.vw == 1 ? 1 : 0});
+  const auto tile_of_b = [&](const char* name) {
+    return k.local_tile(name, real.arithmetic(), {c.block, c.systems}, Pad{p.vw == 1 ? 1 : 0});
+  };
+  const Pointer x = tile_of_b("x");
   k.comment("Places outside the matrices get a neighbour's value, which is never used, so that no load needs a guard");
   each_element(a.second, c.block, [&](const Value& i, const Value& j) {
     const Value row = k.let("row", min(i, n - 1));
@@ -68,18 +73,35 @@ inline Program triangular_solve(Type real, const TriangularSolveParameters& p) {
   });
 
   const Value items_j = k.let("items_j", min(c.wgs, c.systems / c.vw));
-  k.for_("unknown", 0, n, [&](Value unknown) {
+  const auto each_vector = [&](const auto& body) {
+    k.for_("j", k.local_id(0) % items_j * c.vw, c.systems, items_j * c.vw, body);
+  };
+  const auto each_row = [&](const Value& first_row, const auto& body) {
+    k.for_("i", first_row + k.local_id(0) / items_j, n, c.wgs / items_j, body).assume_no_overflow();
+  };
+  const Pointer result = p.multiply ? tile_of_b("product") : x;
+  if (p.multiply) {
     k.barrier();
-    k.for_("j", k.local_id(0) % items_j * c.vw, c.systems, items_j * c.vw, [&](Value j) {
-      const Value solved = k.let("solved", divided_by(x(unknown, j).aligned_vector(p.vw), l(unknown, unknown)));
-      k.for_("i", unknown + 1 + k.local_id(0) / items_j, n, c.wgs / items_j, [&](Value i) {
-         x(i, j).aligned_vector(p.vw) -= solved * l(i, unknown);
-       }).assume_no_overflow();
+    each_vector([&](Value j) {
+      each_row(k.literal(i32, 0), [&](Value i) {
+        const Var sum = k.var("sum", scaled_by(l(i, i), x(i, j).aligned_vector(p.vw)));
+        k.for_("term", 0, i, [&](Value term) { sum = multiply_add(x(term, j).aligned_vector(p.vw), l(i, term), sum); });
+        result(i, j).aligned_vector(p.vw) = sum;
+      });
     });
-  });
+  } else {
+    k.for_("unknown", 0, n, [&](Value unknown) {
+      k.barrier();
+      each_vector([&](Value j) {
+        const Value solved = k.let("solved", divided_by(x(unknown, j).aligned_vector(p.vw), l(unknown, unknown)));
+        each_row(unknown + 1, [&](Value i) { x(i, j).aligned_vector(p.vw) -= solved * l(i, unknown); });
+      });
+    });
+  }
   k.barrier(Fence::both);  // B is about to be overwritten, and a neighbour may have read it
   each_element(b.second, c.systems, [&](const Value& i, const Value& j) {
-    k.if_(i < n && first + j < count, [&] { b.first(i, first + j) = divided_by(x(i, j), l(i, i)); });
+    k.if_(i < n && first + j < count,
+          [&] { b.first(i, first + j) = p.multiply ? Value(result(i, j)) : divided_by(x(i, j), l(i, i)); });
   });
   return program;
 }

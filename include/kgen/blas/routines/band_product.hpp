@@ -1,0 +1,156 @@
+// Plans the products of level 2 whose matrix is banded, packed, symmetric or triangular.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "kgen/blas/band_matrix.hpp"
+#include "kgen/blas/gemm/gpu_facts.hpp"
+#include "kgen/blas/routines/vector_map.hpp"
+#include "kgen/kernels/blas/band_product.hpp"
+#include "kgen/kernels/blas/band_sweep.hpp"
+
+namespace kgen::detail::blas {
+
+using blas_kernels::OwnDiagonal;
+using blas_kernels::Pass;
+
+/// A + A^T + D, each of which may be absent.
+struct BandOperator {
+  Type type;
+  BandMatrix a;
+  Pass straight = Pass::none;
+  Pass transposed = Pass::none;
+  OwnDiagonal diagonal = OwnDiagonal::none;
+
+  [[nodiscard]] Index outputs() const { return transposed != Pass::none ? a.n : a.m; }
+
+  /// A kernel's BandArgument, and the vector that follows it.
+  void append_to(HostArguments& arguments, const VectorOperand& x) const {
+    arguments.insert(arguments.end(), {a.m, a.n, a.stored.memory, a.stored.offset, a.stored.ld, a.growth, a.least(),
+                                       a.most(), static_cast<int>(straight), static_cast<int>(transposed)});
+    append(arguments, {x});
+  }
+};
+
+/// y = alpha * by * x + beta * y.
+struct BandProduct {
+  BandOperator by;
+  /// The type of x and y.
+  Type vector;
+  Scalar alpha = 1;
+  VectorOperand x;
+  Scalar beta = 0;
+  VectorOperand y;
+};
+
+/// What band-sweep leaves in scratch memory. By default, nothing.
+struct Swept {
+  int panel_shift = -1;
+  MatrixOperand column_sums = {};
+  MatrixOperand row_sums = {};
+};
+
+inline blas_kernels::BandSweepParameters model_sweep(const Plan& plan, const BandOperator& by) {
+  blas_kernels::BandSweepParameters p;
+  p.straight = by.straight != Pass::none;
+  p.transposed = by.transposed != Pass::none;
+  p.vw = widest_load(plan, by.type);
+  fit_width(plan, p, [&](int lanes) { return by.a.growth == 0 && by.a.stored.aligned_to(lanes); });
+  const Index bytes = bytes_of(by.type.arithmetic());
+  p.columns = plan.on_cpu() ? (by.type.is_complex() ? 4 : 8) : bytes > 8 || p.vw > 4 ? 8 : 16;
+  p.wgs = plan.on_cpu() ? 1 : group_size(plan, by.a.width() > 256 * p.vw ? 128 : 32);
+  while (p.wgs > 1 && p.wgs * (p.columns + 1) * bytes > static_cast<Index>(local_budget(plan.device(), p.wgs)))
+    p.wgs /= 2;
+  return p;
+}
+
+/// Adds nothing if A is too small or narrow to repay a second launch, or if its sums do not fit in scratch memory.
+inline Swept plan_sweep(Plan& plan, const BandProduct& product) {
+  const BandOperator& by = product.by;
+  const BandMatrix& a = by.a;
+  const Index least_width = plan.on_cpu() ? 8 : 96;
+  const Index least_elements = plan.on_cpu() ? 1 << 15 : 1 << 18;
+  if (a.width() < least_width || a.width() * std::min(a.m, a.n) < least_elements || plan.engine().cuts_loops_short)
+    return {};
+
+  const auto p = model_sweep(plan, by);
+  const Type number = by.type.arithmetic();
+  // Panels' rows may interleave as the columns of a band do, so long as their whole runs stay apart.
+  const Index all_rows = round_up(a.m, p.vw);
+  const Index ld = std::min(all_rows, round_up(a.most() - a.least() + 2 * Index{p.vw}, p.vw));
+  const auto row_sums = [&](Index panel) { return p.straight ? (ceil_div(a.n, panel) - 1) * ld + all_rows : 0; };
+  const Index column_sums = p.transposed ? round_up(a.n, 256) : 0;
+  const auto fits = [&](Index panel) { return row_sums(panel) + column_sums <= plan.scratch_left(number); };
+  Swept swept{0};
+  const auto panel = [&] { return Index{1} << swept.panel_shift; };
+  const Index enough_groups = 16 * Index{plan.device().compute_units};
+  while (panel() < p.columns || (panel() < a.n && (a.n / panel() > enough_groups || !fits(panel()))))
+    ++swept.panel_shift;
+  if (!fits(panel())) return {};
+
+  swept.column_sums = plan.scratch(number, column_sums);
+  swept.row_sums = plan.scratch(number, row_sums(panel()));
+  swept.row_sums.ld = ld;
+  HostArguments arguments;
+  by.append_to(arguments, product.x);
+  arguments.insert(arguments.end(), {a.lowest(), a.highest(), panel(), Memory{}, swept.column_sums.offset, Memory{},
+                                     swept.row_sums.offset, ld});
+  plan.launch(plan.kernels("band-sweep", blas_kernels::band_sweep_on, by.type, p, variant_of(product.vector),
+                           product.vector)[0],
+              {ceil_div(a.n, panel())}, std::move(arguments));
+  return swept;
+}
+
+/// y receives `count` elements of the result, from `first` on.
+inline void launch_band_product(Plan& plan, const BandProduct& product, const Swept& swept, Index first, Index count) {
+  const BandOperator& by = product.by;
+  blas_kernels::BandProductParameters p;
+  p.wgs = plan.on_cpu() ? 1 : group_size(plan, 256);
+  p.ways = by.a.width() >= 32 ? std::min(8, p.wgs) : 1;
+  p.outputs = plan.on_cpu() ? 256 : p.wgs / p.ways;
+  HostArguments arguments{first, count};
+  by.append_to(arguments, product.x);
+  arguments.insert(arguments.end(), {static_cast<int>(by.diagonal), scalar_argument(by.type, product.alpha),
+                                     scalar_argument(by.type, product.beta)});
+  append(arguments, {product.y});
+  arguments.insert(arguments.end(), {swept.panel_shift, Memory{}, swept.column_sums.offset, Memory{},
+                                     swept.row_sums.offset, swept.row_sums.ld});
+  plan.launch(plan.kernels("band-product", blas_kernels::band_product_on, by.type, p, variant_of(product.vector),
+                           product.vector)[0],
+              {ceil_div(count, p.outputs)}, std::move(arguments));
+}
+
+inline void plan_band_product(Plan& plan, BandProduct product) {
+  BandOperator& by = product.by;
+  if (by.a.m == 0 || by.a.n == 0 || (product.alpha == 0.0 && product.beta == 1.0)) return;
+  const Index outputs = by.outputs();
+  if (product.alpha == 0.0) by = {by.type, {by.a.stored}};
+  plan.require_short_k(by.a.width());
+  plan.fitted([&] { launch_band_product(plan, product, plan_sweep(plan, product), 0, outputs); });
+}
+
+/// x = by * x, where `by` is triangular.
+inline void plan_band_product_in_place(Plan& plan, const BandOperator& by, const VectorOperand& x) {
+  const Index n = by.a.n;
+  if (n == 0) return;
+  plan.require_short_k(by.a.width());
+  plan.fitted([&] {
+    BandProduct product{by, by.type, 1, x, 0, x};
+    if (const Swept swept = plan_sweep(plan, product); swept.panel_shift >= 0)
+      return launch_band_product(plan, product, swept, 0, n);
+    // The result passes through scratch memory. If it takes several turns, the first elements to be replaced are
+    // those that no other needs.
+    const Index room = std::clamp<Index>(plan.scratch_left(by.type), 1, n);
+    product.y = {{}, plan.scratch(by.type, room).offset};
+    const bool last_first = (by.straight != Pass::none) == (by.a.band.least >= 0);
+    for (Index done = 0; done < n; done += room) {
+      const Index count = std::min(room, n - done);
+      const Index first = last_first ? n - done - count : done;
+      launch_band_product(plan, product, {}, first, count);
+      plan_vector_copy(plan, count, by.type, product.y, by.type, x.from(first));
+    }
+  });
+}
+
+}  // namespace kgen::detail::blas
