@@ -4,10 +4,10 @@
 #include <cctype>
 #include <filesystem>
 #include <regex>
-#include <sstream>
 #include <string>
 #include <vector>
 
+#include "support/device.hpp"
 #include "support/process.hpp"
 
 namespace netlib_testers {
@@ -28,21 +28,16 @@ std::string upper(std::string text) {
 
 bool holds(const std::string& text, const std::string& pattern) { return std::regex_search(text, std::regex(pattern)); }
 
-/// The packaged input, with only these routines and with sizes that reach whole tiles.
-std::string input_for(const std::string& name, const Names& routines) {
-  std::istringstream packaged(read_file(KGEN_NETLIB_DIR "/" + name + ".in"));
-  std::string input;
-  for (std::string line; std::getline(packaged, line);) {
-    if (holds(line, R"(\d +VALUES OF N$)")) line = "0 1 7 17 33 65";
-    if (holds(line, "PUT F FOR NO TEST")) {
-      line[7] = 'F';
-      for (const std::string& routine : routines) {
-        if (line.rfind(upper(name[0] + routine) + " ", 0) == 0) line[7] = 'T';
-      }
-    }
-    input += line + "\n";
-  }
-  return input;
+/// The packaged input. A sweep takes sizes that reach whole tiles.
+std::string input_for(const std::string& name) {
+  const std::string packaged = read_file(KGEN_NETLIB_DIR "/" + name + ".in");
+  if (!sweeping()) return packaged;
+  return std::regex_replace(packaged, std::regex(R"(\n[\d ]+VALUES OF N\n)"), "\n0 1 7 17 33 65\n");
+}
+
+Names all_matches(const std::string& text, const std::string& pattern) {
+  const std::regex expression(pattern);
+  return {std::sregex_token_iterator(text.begin(), text.end(), expression, 1), {}};
 }
 
 CommandResult run_tester(const TemporaryFolder& folder, const std::string& program, const std::string& input) {
@@ -56,48 +51,53 @@ CommandResult run_tester(const TemporaryFolder& folder, const std::string& progr
 }
 
 /// The testers exit with 0 whatever they find, so their report is what counts.
-void check_level(char precision, char level, const Names& routines) {
+void check_level(char precision, char level, std::size_t routine_count) {
   const std::string name = precision + std::string("blat") + level;
   const TemporaryFolder folder;
-  const CommandResult result = run_tester(folder, std::string("xblat") + level + precision, input_for(name, routines));
+  const CommandResult result = run_tester(folder, std::string("xblat") + level + precision, input_for(name));
   const std::string report = read_file(folder / (name + ".out"));
   INFO(report, result.err);
   CHECK_FALSE(holds(report, R"(\*\*\*\*\*|SUSPECT)"));
-  for (const std::string& routine : routines) {
-    const std::string full_name = precision + routine;
+  const Names routines = all_matches(input_for(name), R"((\w+) +T PUT F FOR NO TEST)");
+  CHECK(routines.size() == routine_count);
+  const std::string counts = upper(result.err);
+  for (const std::string& full_name : routines) {
     CAPTURE(full_name);
-    CHECK(holds(report, upper(full_name) + " +PASSED THE TESTS OF ERROR-EXITS"));
+    CHECK(holds(report, full_name + " +PASSED THE TESTS OF ERROR-EXITS"));
     std::smatch made;
     std::smatch served;
-    REQUIRE(std::regex_search(report, made,
-                              std::regex(upper(full_name) + R"( +PASSED THE COMPUTATIONAL TESTS \( *(\d+))")));
-    REQUIRE(std::regex_search(result.err, served, std::regex("kgen served " + full_name + R"( (\d+))")));
+    REQUIRE(std::regex_search(report, made, std::regex(full_name + R"( +PASSED THE COMPUTATIONAL TESTS \( *(\d+))")));
+    REQUIRE(std::regex_search(counts, served, std::regex("KGEN SERVED " + full_name + R"( (\d+))")));
     CHECK(std::stoi(served[1]) > std::stoi(made[1]));  // the error exits come on top
   }
 }
 
 TEST_SUITE("device") {
-  TEST_CASE("Netlib's level 1 tester passes axpy") {
+  TEST_CASE("Netlib's testers pass level 1") {
     if (!installed()) return;
     for (const std::string precision : {"s", "d", "c", "z"}) {
       const TemporaryFolder folder;
       const CommandResult result = run_tester(folder, "xblat1" + precision, "");
-      INFO(result.out);
-      CHECK(holds(result.out, upper(precision) + R"(AXPY\s+-+ PASS)"));
-      CHECK(holds(result.err, "kgen served " + precision + "axpy"));
+      INFO(result.out, result.err);
+      const Names routines = all_matches(result.out, R"(subprogram number +\d+ +(\w+))");
+      CHECK(routines.size() >= 10);
+      for (const std::string& routine : routines) {
+        CHECK(holds(result.out, routine + R"(\s+-+ PASS)"));
+        CHECK(holds(upper(result.err), "KGEN SERVED " + routine + " "));
+      }
     }
   }
 
-  TEST_CASE("Netlib's level 2 tester passes gemv and the rank updates") {
+  TEST_CASE("Netlib's testers pass level 2") {
     if (!installed()) return;
-    for (const char real : {'s', 'd'}) check_level(real, '2', {"gemv", "ger", "syr", "spr", "syr2", "spr2"});
-    for (const char complex : {'c', 'z'})
-      check_level(complex, '2', {"gemv", "geru", "gerc", "her", "hpr", "her2", "hpr2"});
+    for (const char precision : {'s', 'd'}) check_level(precision, '2', 16);
+    for (const char precision : {'c', 'z'}) check_level(precision, '2', 17);
   }
 
-  TEST_CASE("Netlib's level 3 tester passes gemm, symm and trsm") {
+  TEST_CASE("Netlib's testers pass level 3") {
     if (!installed()) return;
-    for (const char precision : {'s', 'd', 'c', 'z'}) check_level(precision, '3', {"gemm", "symm", "trsm"});
+    for (const char precision : {'s', 'd'}) check_level(precision, '3', 6);
+    for (const char precision : {'c', 'z'}) check_level(precision, '3', 9);
   }
 }
 
