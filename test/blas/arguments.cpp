@@ -38,6 +38,31 @@ TEST_SUITE("device") {
     CHECK(c.unchanged());
   }
 
+  TEST_CASE("an error gives its argument and its cause as fields") {
+    using Cause = kgen::ArgumentCause;
+    const auto a = matrix<float>(layout, 4, 4);
+    const auto x = vector<float>(4);
+    const auto y = vector<float>(4);
+    const auto blamed = [&](int kl, const Matrix& band, const Vector& from) {
+      try {
+        blas().gbmv<float>(layout, Op::none, 4, 4, kl, 1, 1, band, from, 0, y);
+      } catch (const ArgumentError& error) {
+        return std::pair(error.argument(), error.cause());
+      }
+      return std::pair(std::string(), Cause::other);
+    };
+    using Blame = std::pair<std::string, Cause>;
+    CHECK(blamed(-1, a, x) == Blame{"kl", Cause::size});
+    CHECK(blamed(3, a, x) == Blame{"lda", Cause::leading_dimension});
+    CHECK(blamed(1, {a.buffer, 2, 4}, x) == Blame{"a", Cause::too_small});
+    CHECK(blamed(1, {Buffer(), 0, 4}, x) == Blame{"a", Cause::buffer});
+    CHECK(blamed(1, a, {x.buffer, 0, 0}) == Blame{"incx", Cause::increment});
+    CHECK(blamed(1, a, {x.buffer, -1, 1}) == Blame{"x_offset", Cause::offset});
+    CHECK(blamed(1, a, y) == Blame{"y", Cause::overlap});
+    CHECK(y.unchanged());
+    CHECK(ArgumentError("a launch's").argument().empty());
+  }
+
   TEST_CASE("the other routines name theirs") {
     const auto a = matrix<float>(layout, 4, 4);
     const auto x = vector<float>(4);

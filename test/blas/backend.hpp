@@ -97,7 +97,7 @@ using Blas = kgen::detail::blas::BasicBlas<EitherApi>;
 using Matrix = kgen::detail::blas::Matrix<Buffer>;
 using Batch = kgen::detail::blas::Batch<Buffer>;
 using Vector = kgen::detail::blas::Vector<Buffer>;
-using Packed = kgen::detail::blas::Packed<Buffer>;
+using Packed = kgen::detail::blas::Array<Buffer>;
 template <class T>
 using FusedGemm = kgen::detail::blas::BasicFusedGemm<EitherApi, T>;
 

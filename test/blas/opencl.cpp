@@ -53,6 +53,36 @@ cl::CommandQueue queue_on(const cl::Context& context, bool in_order) {
 }
 
 TEST_SUITE("device") {
+  TEST_CASE("one Blas serves many queues, makes none wait for another, and holds none") {
+    if (!needs_opencl()) return;
+    const cl::Context context = kgen::test::context();
+    const kgen::Blas shared(context, cl_device());
+    CHECK_THROWS_WITH_AS(ConstantSymm(context, 1).start(shared), doctest::Contains("call on(queue)"),
+                         kgen::ArgumentError);
+    CHECK_THROWS_WITH_AS(static_cast<void>(shared.on(queue_on(cl::Context(cl_device()), true))),
+                         doctest::Contains("another context"), kgen::ArgumentError);
+
+    cl::UserEvent gate(context);
+    const ConstantSymm blocked(context, 20);
+    const cl::Event unblocked = blocked.start(shared.on(queue_on(context, true)), {gate});
+    for (int round = 1; round <= 12; ++round) {
+      const cl::CommandQueue queue = queue_on(context, round % 3 != 0);
+      {
+        const ConstantSymm call(context, static_cast<float>(round));
+        call.start(shared.on(queue)).wait();
+        CHECK(call.is_done());
+      }
+      // A driver may let go of its finished commands a moment later.
+      const auto holders = [&] { return queue.getInfo<CL_QUEUE_REFERENCE_COUNT>(); };
+      for (int wait = 0; wait < 2000 && holders() > 1; ++wait)
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      CHECK(holders() == 1);
+    }
+    gate.setStatus(CL_COMPLETE);
+    unblocked.wait();
+    CHECK(blocked.is_done());
+  }
+
   TEST_CASE("calls do not block, wait for their events, and do not share scratch memory while in flight") {
     if (!needs_opencl()) return;
     for (const bool in_order : {true, false}) {

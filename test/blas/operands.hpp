@@ -49,7 +49,7 @@ class Stored {
 
   /// Replaces the values, and the buffer.
   void assign(const Element& element) {
-    std::vector<T> values;
+    std::vector<T> values(values_.size(), kgen::test::number<T>(NAN, NAN));
     each([&](int i, int j, std::size_t at) {
       if (values.size() <= at) values.resize(at + 1, kgen::test::number<T>(NAN, NAN));
       const Number value = element(i, j);
@@ -58,6 +58,13 @@ class Stored {
     values_ = values;
     buffer = upload(values_);
   }
+
+  void lengthen(std::size_t elements) {
+    values_.resize(elements, kgen::test::number<T>(NAN, NAN));
+    buffer = upload(values_);
+  }
+
+  [[nodiscard]] bool stores(int i, int j) const { return index_(i, j) >= 0; }
 
   void poison() {
     assign([](int, int) { return not_a_number; });
@@ -142,6 +149,18 @@ Stored<T> packed(Layout layout, Triangle triangle, int n, int offset) {
     }
   }
   return {n, n, offset, 0, [=](int i, int j) { return places[j * n + i]; }};
+}
+
+/// Each column, or each row of a row-major matrix, holds its diagonals in turn.
+template <class T>
+Stored<T> banded(Layout layout, int rows, int columns, int below, int above, Gaps gaps = {}) {
+  const int ld = below + above + 1 + gaps.padding;
+  Stored<T> band(rows, columns, gaps.offset, ld, [=](int i, int j) {
+    if (i - j > below || j - i > above) return -1;
+    return gaps.offset + (layout == Layout::row_major ? i * ld + below + j - i : j * ld + above + i - j);
+  });
+  band.lengthen(gaps.offset + (layout == Layout::row_major ? rows : columns) * ld - gaps.padding);
+  return band;
 }
 
 template <class T>

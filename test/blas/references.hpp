@@ -61,7 +61,57 @@ void check_symm(const Blas& on, Layout layout, Side side, Triangle triangle, int
   CHECK(c.holds(element, order + 1));
 }
 
-/// B is made from a known X. A's diagonal dominates, so that X is well determined.
+template <class T>
+void check_hemm(const Blas& on, Layout layout, Side side, Triangle triangle, int m, int n, Gaps gaps = {}) {
+  INFO("hemm ", m, "x", n, " layout ", int(layout), " side ", int(side), " triangle ", int(triangle));
+  const int order = side == Side::left ? m : n;
+  auto a = triangular<T>(layout, triangle, order, gaps);
+  a.assign([&](int i, int j) { return i == j ? Number(a(i, j).real(), NAN) : a(i, j); });
+  const auto b = matrix<T>(layout, m, n, gaps);
+  const auto c = matrix<T>(layout, m, n, gaps);
+  on.hemm<T>(layout, side, triangle, m, n, alpha<T>, a, b, beta<T>, c);
+  const auto full = [&](int i, int j) {
+    return i == j ? a(i, j).real() : in_triangle(triangle, i, j) ? a(i, j) : std::conj(a(j, i));
+  };
+  const auto element = [&](int i, int j) {
+    const auto term = [&](int p) { return side == Side::left ? full(i, p) * b(p, j) : b(i, p) * full(p, j); };
+    return wide(alpha<T>) * sum(order, term) + wide(beta<T>) * c(i, j);
+  };
+  CHECK(c.holds(element, order + 1));
+}
+
+/// syrk and syr2k, or herk and her2k.
+template <class T, bool hermitian = false>
+void check_rank_k(const Blas& on, Layout layout, Triangle triangle, bool transposed, int n, int k, Gaps gaps = {}) {
+  INFO("rank k ", n, "x", k, " layout ", int(layout), " triangle ", int(triangle), " transposed ", transposed);
+  const Op op = !transposed ? Op::none : hermitian ? Op::conjugate_transpose : Op::transpose;
+  const auto a = operand<T>(layout, op, n, k, gaps);
+  const auto b = operand<T>(layout, op, n, k, gaps);
+  const auto turned = [](Number value) { return hermitian ? std::conj(value) : value; };
+  const auto product = [&](const Stored<T>& left, const Stored<T>& right, int i, int j) {
+    return sum(k, [&](int p) { return left.under(op, i, p) * turned(right.under(op, j, p)); });
+  };
+  const auto c = triangular<T>(layout, triangle, n, gaps);
+  auto poisoned = triangular<T>(layout, triangle, n, gaps);
+  poisoned.poison();
+  if constexpr (hermitian) {
+    on.herk<T>(layout, triangle, op, n, k, 1.25, a, -0.75, c);
+    on.her2k<T>(layout, triangle, op, n, k, alpha<T>, a, b, 0, poisoned);
+  } else {
+    on.syrk<T>(layout, triangle, op, n, k, 1.25, a, -0.75, c);
+    on.syr2k<T>(layout, triangle, op, n, k, alpha<T>, a, b, 0, poisoned);
+  }
+  const auto rank_k = [&](int i, int j) {
+    return 1.25 * product(a, a, i, j) - 0.75 * (hermitian && i == j ? c(i, j).real() : c(i, j));
+  };
+  const auto rank_2k = [&](int i, int j) {
+    return wide(alpha<T>) * product(a, b, i, j) + turned(wide(alpha<T>)) * product(b, a, i, j);
+  };
+  CHECK(c.holds(rank_k, k + 1));
+  CHECK(poisoned.holds(rank_2k, 2 * k));
+}
+
+/// trsm and trmm. B is made from a known X. A's diagonal dominates, so that X is well determined.
 template <class T>
 void check_trsm(const Blas& on, Layout layout, Side side, Triangle triangle, Op op, Diagonal diagonal, int m, int n,
                 Gaps gaps = {}) {
@@ -79,12 +129,14 @@ void check_trsm(const Blas& on, Layout layout, Side side, Triangle triangle, Op 
   };
   const auto x = matrix<T>(layout, m, n);
   auto b = matrix<T>(layout, m, n, gaps);
-  b.assign([&](int i, int j) {
-    const auto term = [&](int p) { return side == Side::left ? full(i, p) * x(p, j) : x(i, p) * full(p, j); };
-    return sum(order, term) / wide(alpha<T>);
-  });
+  const auto product = [&](int i, int j) {
+    return sum(order, [&](int p) { return side == Side::left ? full(i, p) * x(p, j) : x(i, p) * full(p, j); });
+  };
+  b.assign([&](int i, int j) { return product(i, j) / wide(alpha<T>); });
   on.trsm<T>(layout, side, triangle, op, diagonal, m, n, alpha<T>, a, b);
   CHECK(b.holds(x, order));
+  on.trmm<T>(layout, side, triangle, op, diagonal, m, n, alpha<T>, a, x);
+  CHECK(x.holds([&](int i, int j) { return wide(alpha<T>) * product(i, j); }, order));
 }
 
 template <class T>

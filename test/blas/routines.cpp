@@ -68,18 +68,40 @@ TEST_SUITE("device") {
     check_gemm<kgen::BFloat16>(blas(), Layout::row_major, Op::none, Op::none, 37, 19, 21, awkward);
   }
 
-  TEST_CASE_TEMPLATE("symm and trsm on each side and triangle", T, KGEN_PRECISIONS) {
+  TEST_CASE_TEMPLATE("symm, hemm, trmm and trsm on each side and triangle", T, KGEN_PRECISIONS) {
     for (const Layout layout : layouts) {
       for (const Side side : sides) {
         const int m = side == Side::left ? 75 : 5;
         for (const Triangle triangle : triangles) {
           check_symm<T>(blas(), layout, side, triangle, m, 80 - m, awkward);
+          if constexpr (kgen::type_of<T>().is_complex())
+            check_hemm<T>(blas(), layout, side, triangle, m, 80 - m, awkward);
           check_trsm<T>(blas(), layout, side, triangle, Op::none, Diagonal::unit, m, 80 - m, awkward);
           check_trsm<T>(blas(), layout, side, triangle, Op::conjugate_transpose, Diagonal::non_unit, m, 80 - m,
                         awkward);
         }
       }
     }
+  }
+
+  TEST_CASE_TEMPLATE("updates of rank k", T, KGEN_PRECISIONS) {
+    // The last size has whole and ragged blocks, on the diagonal and off it.
+    const int large = device().type == kgen::DeviceType::cpu ? 300 : 1100;
+    for (const auto& [layout, triangle, transposed, n] : {std::tuple{Layout::row_major, Triangle::upper, false, 21},
+                                                          {Layout::row_major, Triangle::lower, true, 140},
+                                                          {Layout::col_major, Triangle::lower, false, large}}) {
+      check_rank_k<T>(blas(), layout, triangle, transposed, n, n > 200 ? 1 : 3, awkward);
+      if constexpr (kgen::type_of<T>().is_complex())
+        check_rank_k<T, true>(blas(), layout, triangle, transposed, std::min(n, 140), 3, awkward);
+    }
+  }
+
+  TEST_CASE("trmm keeps a NaN out of the elements that do not depend on it") {
+    const auto a = triangular<float>(Layout::col_major, Triangle::lower, 70);
+    auto b = matrix<float>(Layout::col_major, 70, 1);
+    b.assign([&](int i, int) { return i == 69 ? not_a_number : b(i); });
+    blas().trmm<float>(Layout::col_major, Side::left, Triangle::lower, Op::none, Diagonal::non_unit, 70, 1, 1, a, b);
+    CHECK(b.holds([&](int i, int) { return sum(i + 1, [&](int p) { return a(i, p) * b(p); }); }, 70));
   }
 
   TEST_CASE_TEMPLATE("the memory-bound routines, with odd offsets and unlike increments", T, KGEN_PRECISIONS) {
