@@ -14,7 +14,7 @@ install(FILES "${PROJECT_BINARY_DIR}/kgenConfig.cmake" "${PROJECT_BINARY_DIR}/kg
         DESTINATION "${package_directory}")
 install(FILES LICENSE TYPE DOC)
 # OPTIONAL, so that the headers install without anything being built.
-foreach(tool kgen-dump kgen-check kgen-bench kgen-tune)
+foreach(tool kgen-dump kgen-check kgen-bench kgen-tune kgen-compare kgen-import)
   if(TARGET ${tool})
     install(TARGETS ${tool} OPTIONAL)
   endif()

@@ -8,7 +8,7 @@ option(KGEN_TEST_JOINED "Build most areas as one program, bin/test-joined, for m
 set(areas_apart bench growth netlib tools upstream)
 
 # These reach the device through OpenCL alone, so a run through NVRTC would only repeat them.
-set(areas_without_cuda bench hip mutants netlib platforms tools tune upstream)
+set(areas_without_cuda bench compare hip mutants netlib platforms tools tune upstream)
 
 kgen_require_header(doctest::doctest KGEN_DOCTEST_INCLUDE_DIR doctest/doctest.h doctest-dev)
 
