@@ -54,12 +54,12 @@ inline Program band_solve(Type real, const BandSolveParameters& p) {
         });
       }).assume_no_overflow();
      sum_columns(k, sums, p.block * p.ways, [&](const Value& u, const Value& total) { rest[u] = total; });
-     k.for_("u", 0, count, [&](Value u) {
-       k.barrier();
+     k.barrier(Fence::both);
+     k.for_("u", 0, count - 1, [&](Value u) {
        k.if_(sharer.way == 0 && own > u && own < count && own - u <= width,
              [&] { rest[own] -= l(own, u) * solution(u); });
+       k.barrier();
      });
-     k.barrier(Fence::both);
      k.if_(sharer.way == 0 && own < count, [&] { x[i] = solution(own); });
      k.barrier(Fence::both);
    }).assume_no_overflow();
