@@ -58,7 +58,7 @@ inline blas_kernels::BandSweepParameters model_sweep(const Plan& plan, const Ban
   p.vw = widest_load(plan, by.type);
   fit_width(plan, p, [&](int lanes) { return by.a.growth == 0 && by.a.stored.aligned_to(lanes); });
   const Index bytes = bytes_of(by.type.arithmetic());
-  p.columns = plan.on_cpu() ? (by.type.is_complex() ? 4 : 8) : bytes > 8 || p.vw > 4 ? 8 : 16;
+  p.columns = plan.on_cpu() ? (by.type.is_complex() || by.a.width() < 256 ? 4 : 8) : bytes > 8 || p.vw > 4 ? 8 : 16;
   p.wgs = plan.on_cpu() ? 1 : group_size(plan, by.a.width() > 256 * p.vw ? 128 : 32);
   while (p.wgs > 1 && p.wgs * (p.columns + 1) * bytes > static_cast<Index>(local_budget(plan.device(), p.wgs)))
     p.wgs /= 2;
@@ -69,7 +69,7 @@ inline blas_kernels::BandSweepParameters model_sweep(const Plan& plan, const Ban
 inline Swept plan_sweep(Plan& plan, const BandProduct& product) {
   const BandOperator& by = product.by;
   const BandMatrix& a = by.a;
-  const Index least_width = plan.on_cpu() ? 8 : 96;
+  const Index least_width = !plan.on_cpu() ? 96 : by.straight != Pass::none ? 8 : 32;
   const Index least_elements = plan.on_cpu() ? 1 << 15 : 1 << 18;
   if (a.width() < least_width || a.width() * std::min(a.m, a.n) < least_elements || plan.engine().cuts_loops_short)
     return {};

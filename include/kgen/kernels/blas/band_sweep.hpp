@@ -23,6 +23,14 @@ struct BandSweepParameters {
   }
 };
 
+/// Adds a vector's halves until one lane is left, which takes a CPU fewer steps than `reduce_lanes` does.
+inline Value sum_of_lanes(Builder& k, const Value& vector) {  // NOLINT(misc-no-recursion)
+  const int half = vector.type().lanes() / 2;
+  if (half == 0) return vector;
+  const auto from = [&](int first) { return make_vector(half, [&](int lane) { return vector.lane(first + lane); }); };
+  return sum_of_lanes(k, k.let("halved", from(0) + from(half)));
+}
+
 /// x holds `vector`, which is computed in the same type as `real`.
 inline Program band_sweep_on(Type real, const BandSweepParameters& p, Type vector) {
   Program program;
@@ -127,7 +135,7 @@ inline Program band_sweep_on(Type real, const BandSweepParameters& p, Type vecto
     const auto keep = [&](const Value& j, const Value& sum) {
       k.if_(strip + j <= last, [&] { column_sums[strip + j] = sum; });
     };
-    if (!shared) return each_column([&](Value j) { keep(j, reduce_lanes(sums[j], Combine::add)); });
+    if (!shared) return each_column([&](Value j) { keep(j, sum_of_lanes(k, sums[j])); });
     each_column([&](Value j) { (*shared)(k.local_id(0), j) = sums[j]; });
     sum_columns(k, *shared, p.wgs, keep);
     k.barrier();
