@@ -39,6 +39,12 @@ class Blas : public detail::blas::BasicBlas<detail::OpenClApi> {
     return Blas(detail::blas::engine_on(engine_of(*this), *device_of(queue), held(queue)));
   }
 
+  /// Builds, side by side, the kernels of the calls that `calls(stand_in)` makes on that Blas, and runs none of them.
+  template <class Calls>
+  void prepare(const Calls& calls) const {
+    rehearse(engine_of(*this), [&](const std::shared_ptr<detail::blas::Engine>& engine) { calls(Blas(engine)); });
+  }
+
  private:
   explicit Blas(std::shared_ptr<detail::blas::Engine> engine) : BasicBlas(std::move(engine)) {}
 

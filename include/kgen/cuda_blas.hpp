@@ -1,6 +1,8 @@
 // BLAS on the caller's CUDA stream and device pointers. Building this needs neither the CUDA toolkit nor OpenCL.
 #pragma once
 
+#include <memory>
+
 #include "kgen/blas/front.hpp"
 #include "kgen/cuda.hpp"
 
@@ -27,6 +29,15 @@ class Blas : public detail::blas::BasicBlas<detail::CudaApi> {
   /// A default stream is that of the context which is current now.
   explicit Blas(CUstream_st* stream = nullptr, const BlasOptions& options = {})
       : BasicBlas(detail::blas::make_engine(detail::cuda_device_of(stream), {stream, [](void*) {}}, options)) {}
+
+  /// Builds, side by side, the kernels of the calls that `calls(stand_in)` makes on that Blas, and runs none of them.
+  template <class Calls>
+  void prepare(const Calls& calls) const {
+    rehearse(engine_of(*this), [&](const std::shared_ptr<detail::blas::Engine>& engine) { calls(Blas(engine)); });
+  }
+
+ private:
+  explicit Blas(const std::shared_ptr<detail::blas::Engine>& engine) : BasicBlas(engine) {}
 };
 
 }  // namespace kgen::cuda

@@ -50,6 +50,17 @@ TEST_SUITE("device") {
     CHECK(blas_test::download<float>(all) == Floats{1, 2, 3, 4, 3, 6, 4, 8});
   }
 
+  TEST_CASE("the manual's list, and its prepare") {
+    if (!blas_test::needs_opencl()) return;
+    const kgen::Blas blas(kgen::test::queue());
+    const cl::Buffer a = upload(Floats(18, 1)), b = upload(Floats(14, 2)), c = upload(Floats(11));
+    const int m = 4, k = 4, most_tokens = 3;
+#include "manual/blas/prepare.inc"
+    CHECK(blas.last_choice().family.empty());
+#include "manual/blas/list.inc"
+    CHECK(download<float>(c) == Floats{8, 8, 8, 8, 8, 8, 2, 2, 2, 2, 2});
+  }
+
   TEST_CASE("the manual's options") {
     if (!blas_test::needs_opencl()) return;
     const cl::CommandQueue& queue = kgen::test::queue();

@@ -57,7 +57,7 @@ TEST_SUITE("device") {
     if (!needs_opencl()) return;
     const cl::Context context = kgen::test::context();
     const kgen::Blas shared(context, cl_device());
-    CHECK_THROWS_WITH_AS(ConstantSymm(context, 1).start(shared), doctest::Contains("call on(queue)"),
+    CHECK_THROWS_WITH_AS(ConstantSymm(context, 1).start(shared), doctest::Contains("is for on(queue)"),
                          kgen::ArgumentError);
     CHECK_THROWS_WITH_AS(static_cast<void>(shared.on(queue_on(cl::Context(cl_device()), true))),
                          doctest::Contains("another context"), kgen::ArgumentError);

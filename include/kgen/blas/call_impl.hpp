@@ -26,6 +26,17 @@ KGEN_DETAIL_BODY std::shared_ptr<Engine> engine_on(const Engine& parent, const D
   return std::make_shared<Engine>(parent, std::move(queue));
 }
 
+KGEN_DETAIL_BODY void rehearse(const Engine& parent, Callback<void(const std::shared_ptr<Engine>&)> calls) {
+  Rehearsal rehearsal;
+  const auto engine = std::make_shared<Engine>(parent, nullptr);
+  engine->rehearsal = &rehearsal;
+  // It has no queue, so a copy that outlives this refuses every call.
+  const std::shared_ptr<Engine> ends(engine.get(), [](Engine* ended) { ended->rehearsal = nullptr; });
+  do {
+    calls(engine);
+  } while (!rehearsal.build(parent.kernels()));
+}
+
 KGEN_DETAIL_BODY std::shared_ptr<const PreparedEpilogue> prepare_epilogue(Engine& engine, Type type,
                                                                           const Epilogue& epilogue, Location where) {
   return std::make_shared<PreparedEpilogue>(engine.kernels(), type, epilogue, where);

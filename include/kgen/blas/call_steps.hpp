@@ -18,8 +18,11 @@ inline ArgumentChecks begin_checks(const Call& call) {
   const DeviceInfo& device = call.engine.info;
   if (call.type.real() == f64 && !device.has_double)
     throw DeviceError(std::string(call.routine) + ": " + device.name + " has no double precision");
-  const ArgumentChecks checks(call.routine, call.engine.device(), call.type.bytes());
-  if (!call.engine.has_queue()) checks.refuse("queue", Cause::other, "is missing: call on(queue) on this Blas first");
+  const bool rehearsed = call.engine.rehearsal != nullptr;
+  const ArgumentChecks checks(call.routine, call.engine.device(), call.type.bytes(), rehearsed);
+  if (rehearsed) return checks;
+  if (!call.engine.has_queue())
+    checks.refuse("queue", Cause::other, "is missing: this Blas is for on(queue), or came from prepare");
   for (RawHandle event : call.wait_for) {
     if (event == nullptr) checks.refuse("wait_for", Cause::other, "holds an empty event");
   }

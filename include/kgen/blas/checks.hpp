@@ -32,8 +32,9 @@ struct Touched {
 /// Every message is "ROUTINE: ARGUMENT ...", with CBLAS's name for the argument.
 class ArgumentChecks {
  public:
-  ArgumentChecks(const char* routine, const Device& device, std::size_t element_bytes)
-      : routine_(routine), device_(device), element_bytes_(static_cast<Index>(element_bytes)) {}
+  /// A call that is only rehearsed may leave its buffers null.
+  ArgumentChecks(const char* routine, const Device& device, std::size_t element_bytes, bool rehearsed)
+      : routine_(routine), device_(device), element_bytes_(static_cast<Index>(element_bytes)), rehearsed_(rehearsed) {}
 
   [[noreturn]] void refuse(const std::string& argument, Cause cause, const std::string& fault) const {
     throw ArgumentError(routine_, argument, cause, item_ ? fault + " (item " + std::to_string(*item_) + ")" : fault);
@@ -226,7 +227,9 @@ class ArgumentChecks {
     if (offset < 0) refuse(std::string(name) + "_offset", Cause::offset, negative(offset));
     Touched& touched = touched_.at(count_++);
     touched = {name, use, {}};
-    if (extent == 0) return {given};
+    // No buffer holds more, and sums of such indices do not overflow.
+    constexpr Index most = Index{1} << 48;
+    if (extent == 0 || (rehearsed_ && given == nullptr && extent < most && offset < most)) return {given};
     const BufferFacts facts = buffer(name, given);
     access(name, facts, use);
     const MemorySpan& span = facts.span;
@@ -247,6 +250,7 @@ class ArgumentChecks {
   const char* routine_;
   const Device& device_;
   Index element_bytes_;
+  bool rehearsed_;
   bool row_major_ = false;
   std::optional<std::size_t> item_;
   std::array<Touched, 5> touched_;

@@ -16,6 +16,7 @@
 #include "kgen/blas/kernel_cache.hpp"
 #include "kgen/blas/operand.hpp"
 #include "kgen/blas/options.hpp"
+#include "kgen/blas/rehearsal.hpp"
 #include "kgen/blas/scratch.hpp"
 #include "kgen/blas/search_cache.hpp"
 #include "kgen/blas/tuned_choices.hpp"
@@ -90,6 +91,8 @@ class Engine {
   const bool cuts_loops_short = info.cuts_loops_short();
   /// The tuner's candidate: calls run it or throw ParameterError. Not to be changed during a call.
   std::optional<TunedChoice> forced;
+  /// While there is one, calls are only planned.
+  Rehearsal* rehearsal = nullptr;
   /// The main kernel of the latest call.
   std::atomic<const BuiltFamily*> latest = nullptr;
 

@@ -89,7 +89,7 @@ class KernelCache {
   [[nodiscard]] const Device& device() const { return *device_; }
 
   /// Builds each key's program once. A thread that builds holds up only those that want the same kernel.
-  const BuiltFamily& find_or_build(KernelKey key, Callback<Program()> describe, Callback<Settings()> settings) {
+  const BuiltFamily& find_or_build(KernelKey key, Callback<Source()> generate, Callback<Settings()> settings) {
     const std::string_view family = key.family;
     Slot& slot = slot_for(std::move(key));
     const std::lock_guard lock(slot.mutex);
@@ -98,7 +98,7 @@ class KernelCache {
     slot.refusal = nullptr;
     slot.era = era_;
     try {
-      const Source source = generate(describe(), blas_target(device_->info()));
+      const Source source = generate();
       return slot.built.emplace(BuiltFamily{{std::string(family), settings()}, build(family, source)});
     } catch (const ParameterError&) {
       slot.refusal = std::current_exception();  // the same parameters would be refused again
@@ -106,6 +106,11 @@ class KernelCache {
       slot.refusal = std::current_exception();
     }
     std::rethrow_exception(slot.refusal);
+  }
+
+  [[nodiscard]] bool has_tried(const KernelKey& key) {
+    const std::lock_guard lock(mutex_);
+    return slots_.count(key) > 0;
   }
 
   /// For when no kernel at all would build. The cause may then be one that passes, such as a full disk.

@@ -47,10 +47,12 @@ class Plan {
   template <class Generate, class Parameters, class... More>
   const BuiltKernels& kernels(std::string_view family, const Generate& generate, Type type,
                               const Parameters& parameters, std::uint64_t variant = 0, const More&... more) {
-    const auto describe = [&] { return generate(type, parameters, more...); };
+    const auto source = [&] { return kgen::generate(generate(type, parameters, more...), blas_target(engine_.info)); };
     const auto settings = [&] { return to_settings(parameters); };
-    const BuiltFamily& built =
-        engine_.kernels().find_or_build({family, kind_of(type), variant, parameters.kgen_values()}, describe, settings);
+    KernelKey key{family, kind_of(type), variant, parameters.kgen_values()};
+    const BuiltFamily& built = engine_.rehearsal != nullptr
+                                   ? engine_.rehearsal->find(engine_.kernels(), std::move(key), source, settings)
+                                   : engine_.kernels().find_or_build(std::move(key), source, settings);
     if (main_ == nullptr || family == main_family_) main_ = &built;
     return built.entries;
   }
@@ -169,6 +171,7 @@ class Plan {
   }
 
   RawHandle submit(ListView<RawHandle> wait_for) {
+    if (engine_.rehearsal != nullptr) return nullptr;
     if (main_ != nullptr) engine_.latest = main_;
     return engine_.submit(launches_, scratch_peak_, wait_for);
   }
