@@ -5,10 +5,10 @@ option(KGEN_TEST_EACH_CASE "Make each doctest case a test of its own, for machin
 option(KGEN_TEST_JOINED "Build most areas as one program, bin/test-joined, for machines with few cores" OFF)
 
 # Never joined: these wait for other programs to be built, or replace a function of the whole program.
-set(areas_apart bench growth netlib tools upstream)
+set(areas_apart bench clblast growth netlib tools upstream)
 
 # These reach the device through OpenCL alone, so a run through NVRTC would only repeat them.
-set(areas_without_cuda bench compare hip mutants netlib platforms tools tune upstream)
+set(areas_without_cuda bench clblast compare hip mutants netlib platforms tools tune upstream)
 
 kgen_require_header(doctest::doctest KGEN_DOCTEST_INCLUDE_DIR doctest/doctest.h doctest-dev)
 

@@ -1,0 +1,110 @@
+// kgen::Blas, with the routines replaced whose arguments mean something else to CLBlast.
+#pragma once
+
+#include <vector>
+
+#include "src/clblast/arguments.hpp"
+
+namespace kgen::drop_in {
+
+/// The vectors or matrices of a batch, which share a buffer and an increment or ld.
+struct AtOffsets {
+  cl_mem buffer;
+  const size_t* offsets;
+  size_t step;
+
+  [[nodiscard]] BlasMatrix matrix(size_t item) const { return {buffer, offsets[item], step}; }
+};
+
+class Routines : public Blas {
+  template <class T>
+  using Scalar = typename detail::blas::Precision<T>::Scalar;
+
+ public:
+  Routines(const Blas& blas, cl_command_queue queue) : Blas(blas.on(queue)), queue_(queue) {}
+
+  // To BLAS, a lone vector with a negative increment is empty. CLBlast walks it backwards.
+
+  template <class T>
+  cl::Event scal(size_t n, Scalar<T> alpha, const BlasVector& x) const {
+    return Blas::scal<T>(n, alpha, upwards(x));
+  }
+
+#define KGEN_IN_ANY_ORDER(routine)                                                  \
+  template <class T>                                                                \
+  cl::Event routine(size_t n, const BlasVector& x, const BlasArray& result) const { \
+    return Blas::routine<T>(n, upwards(x), result);                                 \
+  }
+  KGEN_IN_ANY_ORDER(asum)
+  KGEN_IN_ANY_ORDER(sum)
+#undef KGEN_IN_ANY_ORDER
+
+#define KGEN_IN_ORDER(routine)                                                                          \
+  template <class T>                                                                                    \
+  cl::Event routine(size_t n, const BlasVector& x, const BlasArray& result) const {                     \
+    if (x.inc > 0 || n <= 1) return Blas::routine<T>(n, upwards(x), result);                            \
+    const cl::Buffer reversed = detail::new_buffer(detail::QueueView(queue_).context(), n * sizeof(T)); \
+    return Blas::routine<T>(n, {reversed, 0, 1}, result, {copy<T>(n, x, {reversed, 0, 1})});            \
+  }
+  KGEN_IN_ORDER(amax)
+  KGEN_IN_ORDER(amin)
+  KGEN_IN_ORDER(max)
+  KGEN_IN_ORDER(min)
+#undef KGEN_IN_ORDER
+
+  template <class T, class Given>
+  cl::Event axpy_batched(size_t n, const Given* alphas, const AtOffsets& x, const AtOffsets& y, size_t count) const {
+    require_arrays(count, {alphas, x.offsets, y.offsets});
+    std::vector<AxpyItem<T>> items;
+    items.reserve(count);
+    for (size_t i = 0; i < count; ++i) {
+      items.push_back({n, scalar(alphas[i]), vector('x', x.buffer, x.offsets[i], x.step, n),
+                       vector('y', y.buffer, y.offsets[i], y.step, n)});
+    }
+    return Blas::axpy_batched<T>(items);
+  }
+
+  template <class T, class Given>
+  cl::Event gemm_batched(kgen::Layout layout, Op op_a, Op op_b, size_t m, size_t n, size_t k, const Given* alphas,
+                         const AtOffsets& a, const AtOffsets& b, const Given* betas, const AtOffsets& c,
+                         size_t count) const {
+    require_arrays(count, {alphas, a.offsets, b.offsets, betas, c.offsets});
+    std::vector<GemmItem<T>> items;
+    items.reserve(count);
+    for (size_t i = 0; i < count; ++i)
+      items.push_back({m, n, k, scalar(alphas[i]), a.matrix(i), b.matrix(i), scalar(betas[i]), c.matrix(i)});
+    return Blas::gemm_batched<T>(layout, op_a, op_b, items);
+  }
+
+  /// CLBlast's strides may be negative.
+  template <class T>
+  cl::Event gemm_strided_batched(kgen::Layout layout, Op op_a, Op op_b, size_t m, size_t n, size_t k, Scalar<T> alpha,
+                                 const BlasBatch& a, const BlasBatch& b, Scalar<T> beta, const BlasBatch& c,
+                                 size_t count) const {
+    require_arrays(count, {});
+    if (a.stride >= 0 && b.stride >= 0 && c.stride >= 0)
+      return Blas::gemm_strided_batched<T>(layout, op_a, op_b, m, n, k, alpha, a, b, beta, c, count);
+    std::vector<GemmItem<T>> items;
+    items.reserve(count);
+    for (size_t i = 0; i < count; ++i) items.push_back({m, n, k, alpha, item(a, i), item(b, i), beta, item(c, i)});
+    return Blas::gemm_batched<T>(layout, op_a, op_b, items);
+  }
+
+ private:
+  static BlasVector upwards(const BlasVector& x) {
+    return {x.buffer, x.offset, x.inc < 0 ? 0 - static_cast<size_t>(x.inc) : static_cast<size_t>(x.inc)};
+  }
+
+  static BlasMatrix item(const BlasBatch& batch, size_t index) {
+    return {batch.buffer, last_offset(batch.offset, batch.stride, index + 1), batch.ld};
+  }
+
+  static void require_arrays(size_t count, std::initializer_list<const void*> arrays) {
+    require(static_cast<Index>(count) >= 0, StatusCode::kInvalidBatchCount);
+    for (const void* array : arrays) require(count == 0 || array != nullptr, StatusCode::kInvalidValue);
+  }
+
+  cl_command_queue queue_;
+};
+
+}  // namespace kgen::drop_in
