@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "kgen/support/environment.hpp"
 #include "support/process.hpp"
 
 namespace bench_command_line {
@@ -17,7 +18,7 @@ CommandResult bench(const std::string& arguments) {
 TEST_CASE("bad input to kgen-bench is named, with status 2 and no output") {
   for (const std::string bad :
        {"gem", "--shape 0", "--shape 4x", "--shape 99999999999", "--precision q", "--op NC", "--without mkl",
-        "--tuning absent.json", "--sets absent.csv", "--family gem", "--clblast-gemm MWX"}) {
+        "--tuning absent.json", "--sets absent.csv", "--family gem", "--clblast-gemm MWX", "--only dit"}) {
     const CommandResult result = bench(bad);
     INFO(bad, ": ", result.err);
     CHECK(result.status == 2);
@@ -53,6 +54,23 @@ TEST_SUITE("device") {
                                             shell_word(folder / "results.json"));
     CHECK(chart.status == 0);
     CHECK(chart.out.find(">gemv s 70x33 T</text>") != std::string::npos);
+  }
+
+  TEST_CASE("blas checks and times its routines, and first-call does so in a new process") {
+    // A sweep takes all routines, in every precision.
+    const std::string some =
+        kgen::detail::environment_variable("KGEN_SWEEP") == "1" ? "-p s,d,c,z" : "--only axpy,amax,tpmv,syrk";
+    const CommandResult warm = bench("blas --shape 13 --without clblast --seconds 0.001 --json " + some);
+    INFO(warm.err);
+    REQUIRE(warm.status == 0);
+    const nlohmann::json document = nlohmann::json::parse(warm.out);
+    CHECK(document["results"].size() >= 4);
+    CHECK(document["means"][0]["peer"] == "copy");
+
+    const CommandResult cold = bench("first-call --only copy --shape 13 --without clblast --json");
+    INFO(cold.err);
+    REQUIRE(cold.status == 0);
+    CHECK(nlohmann::json::parse(cold.out)["results"][0]["contenders"][0]["seconds"].get<double>() > 0);
   }
 
   TEST_CASE("the routines of ml.hpp are checked and timed") {

@@ -1,15 +1,17 @@
 # kgen-bench. Each file in suites/ adds routines; each peer is used if it is installed.
-file(GLOB harness CONFIGURE_DEPENDS *.cpp peers/*.cpp)
+file(GLOB harness CONFIGURE_DEPENDS *.cpp blas/*.cpp peers/*.cpp)
 file(GLOB suites CONFIGURE_DEPENDS suites/*.cpp)
 kgen_add_program(kgen-bench ${harness} ${suites})
 # The suites are one unit, so that the kernels are compiled once. Give each its own namespace.
 set_target_properties(kgen-bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${harness} PROPERTIES UNITY_GROUP harness)
 set_source_files_properties(${suites} PROPERTIES UNITY_GROUP suites)
+# Hundreds of small templates that only pass arguments on.
+set_source_files_properties(blas/routines.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(kgen-bench PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 find_package(Threads REQUIRED)
 target_link_libraries(kgen-bench PRIVATE kgen::opencl CLI11::CLI11 nlohmann_json::nlohmann_json
-                                         kgen_clblast Threads::Threads)
+                                         kgen_drop_in kgen_clblast Threads::Threads)
 
 # The program holds its Python peer as text, so that it can be copied to another machine alone.
 file(READ peers/cudnn.py script)

@@ -13,13 +13,9 @@ namespace bench {
 
 inline kgen::Op op_from(char letter) { return letter == 'N' ? kgen::Op::none : kgen::Op::transpose; }
 
-/// With the tuning and the limit on instructions that the user named, if any.
 inline kgen::Blas blas_for(const Session& session, kgen::FloatMath math = kgen::FloatMath::exact) {
-  kgen::BlasOptions options;
-  options.tuning = session.choices().tuning;
+  kgen::BlasOptions options = session.blas_options();
   options.float_math = math;
-  if (session.choices().tensor_cores == "off") options.tensor_cores = kgen::Instructions::portable;
-  if (session.choices().tensor_cores == "mma") options.tensor_cores = kgen::Instructions::mma;
   return kgen::Blas(session.queue(), options);
 }
 

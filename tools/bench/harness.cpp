@@ -58,6 +58,14 @@ std::vector<std::string> Session::ops(std::vector<std::string> defaults) const {
   return chosen_or(choices_.ops, std::move(defaults));
 }
 
+kgen::BlasOptions Session::blas_options() const {
+  kgen::BlasOptions options;
+  options.tuning = choices_.tuning;
+  if (choices_.tensor_cores == "off") options.tensor_cores = kgen::Instructions::portable;
+  if (choices_.tensor_cores == "mma") options.tensor_cores = kgen::Instructions::mma;
+  return options;
+}
+
 bool Session::wants(const std::string& peer) const {
   return std::find(choices_.without.begin(), choices_.without.end(), peer) == choices_.without.end();
 }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "kgen/backends/opencl/calls.hpp"
+#include "kgen/blas/options.hpp"
 #include "kgen/tune/tuning.hpp"
 
 namespace bench {
@@ -45,12 +46,15 @@ struct Contender {
   std::function<std::string()> note_after_run = {};
   /// The error that it may have, where that is more than the comparison's.
   double tolerance = 0;
+  /// For a first call that another process made and timed: its seconds.
+  std::function<double()> seconds = {};
 };
 
 enum class Unit {
-  flops,      // work counts operations; rates are GFLOP/s
-  bytes,      // work counts the bytes that must move; rates are GB/s
-  host_time,  // work counts calls, the wait is not timed, and rates are calls a millisecond
+  flops,       // work counts operations; rates are GFLOP/s
+  bytes,       // work counts the bytes that must move; rates are GB/s
+  host_time,   // work counts calls, the wait is not timed, and rates are calls a millisecond
+  first_call,  // only the run that is checked is timed, and rates are calls a second
 };
 
 /// The first contender is ours: ratios are its rate over each other's.
@@ -100,6 +104,10 @@ struct Choices {
   std::vector<std::string> families;
   std::size_t sample = 1;
   std::vector<ParameterSet> sets;
+  /// For `blas` and `first-call`: which routines.
+  std::vector<std::string> only;
+  /// Set in the processes that `first-call` starts: the one library whose first call `blas` times.
+  std::string first_call_of;
 };
 
 class Session {
@@ -118,6 +126,8 @@ class Session {
   [[nodiscard]] std::vector<std::string> ops(std::vector<std::string> defaults) const;
   [[nodiscard]] bool has_own_shapes() const { return !choices_.shapes.empty(); }
   [[nodiscard]] const Choices& choices() const { return choices_; }
+  /// With the tuning and the limit on instructions that the user named, if any.
+  [[nodiscard]] kgen::BlasOptions blas_options() const;
   /// False if the user left this peer out.
   [[nodiscard]] bool wants(const std::string& peer) const;
 

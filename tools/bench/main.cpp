@@ -5,6 +5,7 @@
 #include <iomanip>
 #include <iostream>
 
+#include "blas/routines.hpp"
 #include "harness.hpp"
 #include "kgen/backends/opencl/device.hpp"
 #include "kgen/family/dump/command_line.hpp"
@@ -97,6 +98,14 @@ void declare_options(CLI::App& app, CommandLine& line) {
   app.add_option("--sample", choices.sample, "For classic: parameter sets for each family and precision")
       ->check(CLI::Range(1, 10000))
       ->capture_default_str();
+  const auto add_routines = [&](const Words& names) {
+    Words known;
+    for (const blas::Routine& routine : blas::routines()) known.push_back(routine.name);
+    for (const std::string& name : names)
+      choices.only.push_back(known[kgen::detail::find_name<kgen::ParameterError>("BLAS routine", name, known)]);
+  };
+  list_option(app.add_option_function<Words>("--only", add_routines, "For blas and first-call: only these routines"));
+  app.add_option("--first-call-of", choices.first_call_of)->group("");
   app.add_option("--tensor-cores", choices.tensor_cores, "The most that kgen may use; its peers are not held back")
       ->transform(CLI::IsMember({"off", "mma", "wgmma"}, CLI::ignore_case));
   app.add_option("--seconds", choices.seconds, "Roughly the time for each contender of each comparison")

@@ -38,8 +38,8 @@ void attempt(Timing& timing, Step step) {
 }
 
 void check(const Contender& contender, double tolerance, Timing& timing) {
-  contender.run();
-  contender.wait();
+  timing.seconds = seconds_a_run(contender, 1, Unit::first_call);
+  if (contender.seconds) timing.seconds = contender.seconds();
   if (contender.note_after_run) timing.note = contender.note_after_run();
   timing.error = contender.error();
   if (!(timing.error <= std::max(tolerance, contender.tolerance))) timing.outcome = Timing::Outcome::wrong;
@@ -77,6 +77,10 @@ Result measure(const Comparison& comparison, double seconds) {
   for (const Contender& contender : comparison.contenders) {
     Timing& timing = result.timings.emplace_back(Timing{contender.name, contender.note});
     attempt(timing, [&] { check(contender, comparison.tolerance, timing); });
+    if (comparison.unit == Unit::first_call) {
+      attempt(timing, [&] { timing.rate = 1 / timing.seconds; });
+      continue;
+    }
     attempt(timing, [&] {
       Runner runner{&contender, &timing};
       longest_batch = std::max(longest_batch, calibrate(runner, seconds / most_rounds, comparison.unit));

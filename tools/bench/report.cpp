@@ -12,9 +12,12 @@
 namespace bench {
 namespace {
 
-const char* unit_name(Unit unit) { return unit == Unit::flops ? "GFLOP/s" : unit == Unit::bytes ? "GB/s" : "calls/ms"; }
+/// In the order of Unit: its name, and its size in work a second.
+constexpr std::pair<const char*, double> units[] = {{"GFLOP/s", 1e9}, {"GB/s", 1e9}, {"calls/ms", 1e3}, {"calls/s", 1}};
 
-double in_units(double rate, Unit unit) { return rate / (unit == Unit::host_time ? 1e3 : 1e9); }
+const char* unit_name(Unit unit) { return units[static_cast<int>(unit)].first; }
+
+double in_units(double rate, Unit unit) { return rate / units[static_cast<int>(unit)].second; }
 
 const char* outcome_name(Timing::Outcome outcome) {
   return outcome == Timing::Outcome::timed ? "timed" : outcome == Timing::Outcome::wrong ? "wrong" : "failed";
