@@ -15,7 +15,7 @@ namespace kgen {
 class Switch {
  public:
   Switch case_(const Operand& label, detail::Body body) && { return std::move(*this).with_case({label}, body); }
-  Switch case_(std::initializer_list<Operand> labels, detail::Body body, Location where = Location::here()) && {
+  Switch case_(detail::Operands labels, detail::Body body, Location where = Location::here()) && {
     if (labels.size() == 0) detail::refuse(where, {"a case needs a label"});
     return std::move(*this).with_case(labels, body);
   }

@@ -52,10 +52,13 @@ inline bool is_keyword(std::string_view name) {
 
 /// A name that nothing of the author's may have.
 inline bool is_reserved(std::string_view name) {
-  if (starts_with_any(name, {"kgen_", "__",    "_cl_",  "cl_",      "CL_",           "CLK_",   "FLT_",
-                             "DBL_",  "HALF_", "FP_",   "convert_", "vload",         "vstore", "atomic_",
-                             "atom_", "POCL_", "LLVM_", "CLANG_",   "SPIR_ADDRESS_", "cles_"}))
+  if (starts_with_any(name, {"kgen_", "__", "_cl_", "CL_", "CLK_", "FLT_", "DBL_", "HALF_", "FP_", "vload", "vstore",
+                             "atomic_", "atom_", "POCL_", "LLVM_", "CLANG_", "SPIR_ADDRESS_", "cles_"}))
     return true;
+  if (starts_with_any(name, {"cl_khr_", "cl_ext_", "cl_exp_", "cl_amd_", "cl_APPLE_", "cl_apple_", "cl_arm_",
+                             "cl_clang_", "cl_img_", "cl_intel_", "cl_nv_", "cl_pocl_", "cl_qcom_", "cl_mem_"}))
+    return true;
+  if (starts_with(name, "convert_") && is_type_name(name.substr(8, name.find('_', 8) - 8))) return true;
   if (name.size() > 1 && name[0] == '_' && name[1] >= 'A' && name[1] <= 'Z') return true;
   if (starts_with(name, "M_") &&
       (ends_with(name, "_F") || (ends_with(name, "_H") && is_keyword(name.substr(0, name.size() - 2)))))
