@@ -58,7 +58,11 @@ inline blas_kernels::BandSweepParameters model_sweep(const Plan& plan, const Ban
   p.vw = widest_load(plan, by.type);
   fit_width(plan, p, [&](int lanes) { return by.a.growth == 0 && by.a.stored.aligned_to(lanes); });
   const Index bytes = bytes_of(by.type.arithmetic());
-  p.columns = plan.on_cpu() ? (by.type.is_complex() || by.a.width() < 256 ? 4 : 8) : bytes > 8 || p.vw > 4 ? 8 : 16;
+  // On a GPU each column takes an address, an element of x, a sum and a run, and together half of the registers.
+  const Index registers_each = 2 + (2 + p.vw) * bytes / 4;
+  p.columns = plan.on_cpu()
+                  ? (by.type.is_complex() || by.a.width() < 256 ? 4 : 8)
+                  : power_of_two_covering(gpu_facts_of(plan.device()).registers / 4 / registers_each + 1, 2, 16);
   p.wgs = plan.on_cpu() ? 1 : group_size(plan, by.a.width() > 256 * p.vw ? 128 : 32);
   while (p.wgs > 1 && p.wgs * (p.columns + 1) * bytes > static_cast<Index>(local_budget(plan.device(), p.wgs)))
     p.wgs /= 2;
