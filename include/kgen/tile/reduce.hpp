@@ -70,16 +70,16 @@ inline void reduce(Builder& k, const Tile& to, const Tile& from, const Combiner&
 
   const Isa& isa = layout.isa;
   const bool shuffles = isa.shuffle_xor != nullptr && to.type().bytes() == 4 && layout.item_count() % isa.lanes == 0;
-  Digits far;
+  Digits distant;
   for (Digit digit : in_parts ? Digits{} : picked(from.layout().items, dim, true)) {
     for (; shuffles && is_power_of_two(digit.step) && digit.step < isa.lanes && digit.size % 2 == 0;
          digit = {digit.size / 2, Dim::row, digit.step * 2}) {
       shuffle_xor(k, layout, partial, digit.step,
                   [&](Value r, Value other) { partial[r] = combine(partial[r], other, where); });
     }
-    if (digit.size > 1) far.push_back(digit);
+    if (digit.size > 1) distant.push_back(digit);
   }
-  if (!far.empty()) combine_in_local_memory(k, layout, far, partial, combine, where);
+  if (!distant.empty()) combine_in_local_memory(k, layout, distant, partial, combine, where);
   k.unroll("_r", count, [&](Value r) { to.registers()[r] = combine(to.registers()[r], partial[r], where); });
 }
 
