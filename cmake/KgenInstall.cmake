@@ -8,7 +8,7 @@ configure_package_config_file(cmake/kgenConfig.cmake.in kgenConfig.cmake
 write_basic_package_version_file(kgenConfigVersion.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 
 install(DIRECTORY include/kgen TYPE INCLUDE)
-install(DIRECTORY src/ DESTINATION "${source_directory}")
+install(DIRECTORY src/ DESTINATION "${source_directory}" PATTERN clblast EXCLUDE)
 install(FILES "${PROJECT_BINARY_DIR}/kgenConfig.cmake" "${PROJECT_BINARY_DIR}/kgenConfigVersion.cmake"
               cmake/KgenLibraries.cmake cmake/KgenGenerate.cmake cmake/generator_main.cpp.in
         DESTINATION "${package_directory}")

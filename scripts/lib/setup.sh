@@ -13,7 +13,8 @@ build_needs=(
 )
 test_needs=(
   "git git" "clang clang" "oclgrind oclgrind" "libclblast-dev <clblast.h>" "libopenblas-dev <cblas.h>" "libblas-test -"
-  "diffutils diff"
+  "diffutils diff" "python3-pygpu -" "python3-pytest -" "python3-scipy -" "pkg-config pkg-config" "python3-dev -"
+  "libclang-19-dev -" "libclang-common-19-dev -"
 )
 sanitizer_needs=("libclang-rt-dev -")
 lint_needs=("clang-format clang-format" "clang-tidy clang-tidy" "shellcheck shellcheck" "git git" "python3-pip pip3")
