@@ -16,10 +16,7 @@ TEST_CASE("sizes are formulas") {
   using kgen::tools::compare::Formula;
   using Sizes = std::vector<std::size_t>;
   const kgen::tools::compare::Names names{{"n", "1000"}, {"WPT", "(2 + 1)"}, {"loop", "loop"}};
-  for (const char* text : {"500x4", "500, 4", "n/2 X WPT+1",
-                           "500\xC3\x97"
-                           "4",
-                           "5e2,0x4"})
+  for (const char* text : {"500x4", "500, 4", "n/2 X WPT+1", "500×4", "5e2,0x4"})
     CHECK(Formula::sizes(text, names) == Sizes{500, 4});
   CHECK(Formula::sizes("round_up(n / WPT, 64), ceil_div(n, WPT)", names) == Sizes{384, 334});
   for (const char* text : {"n/WPT", "1,024", "0", "-4", "4x", "m", "loop", "(4", "1x1x1x1", "4/0"})

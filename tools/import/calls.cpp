@@ -232,7 +232,7 @@ TermPtr Translator::image_call(const Node& node) {
   if (image.type.count == 3) at = method(at, "lanes", {list({integer(0), integer(1), integer(2)})}, at->type.vector(3));
   at = at->is(Cpp::call, "make_vector") ? at->parts[0] : list({exact(at)});
   if (writes) arguments[2] = loose(arguments[2]);
-  const TermPtr made = make(Cpp::method, writes ? "write" : "read", arguments, node.type.number);
+  TermPtr made = make(Cpp::method, writes ? "write" : "read", arguments, node.type.number);
   if (!writes) return made;
   frame_.has_effects = true;
   emit(made);
@@ -324,9 +324,9 @@ TermPtr Translator::foreign_call(const Node& node) {
   if (!builtin_has_effects(node))
     return on_builder("intrinsic", {type_term(node.type, false), text(node.text), list(arguments)}, node.type.number);
   frame_.has_effects = true;
-  const TermPtr result = node.type.is(Kind::none)
-                             ? integer(0)
-                             : temporary("result", "var", {type_term(node.type, false)}, node.type.number);
+  TermPtr result = node.type.is(Kind::none)
+                       ? integer(0)
+                       : temporary("result", "var", {type_term(node.type, false)}, node.type.number);
   std::vector<std::string> placeholders;
   for (std::size_t i = 0; i < arguments.size(); i++) {
     const bool writes = node[i].type.is(Kind::pointer) && !node[i].type.inner->is_const;

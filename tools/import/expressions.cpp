@@ -31,7 +31,7 @@ TermPtr Translator::value(const Node& node) {
     switch (node.form) {
       case Form::cast: return cast(node);
       case Form::bit_cast: {
-        const TermPtr from = value(node[0]);
+        TermPtr from = value(node[0]);
         if (from->type == node.type.number) return from;
         return make(Cpp::call, "bit_cast", {exact(on_device(from)), type_term(node.type, false)}, node.type.number);
       }

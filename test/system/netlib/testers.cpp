@@ -30,7 +30,7 @@ bool holds(const std::string& text, const std::string& pattern) { return std::re
 
 /// The packaged input. A sweep takes sizes that reach whole tiles.
 std::string input_for(const std::string& name) {
-  const std::string packaged = read_file(KGEN_NETLIB_DIR "/" + name + ".in");
+  std::string packaged = read_file(KGEN_NETLIB_DIR "/" + name + ".in");
   if (!sweeping()) return packaged;
   return std::regex_replace(packaged, std::regex(R"(\n[\d ]+VALUES OF N\n)"), "\n0 1 7 17 33 65\n");
 }
