@@ -79,12 +79,22 @@ TEST_CASE("a -D that the C++ cannot follow stays fixed, and the output says why"
        "-D IDLE=1 stays fixed", "(int, FREE,", "(int, SIZED,", R"(k.array("a", i32, size))"});
 }
 
+TEST_CASE("what #if asks about the device is reported, and -U answers it") {
+  if (!is_built()) return;
+  const InTemporaryFolder folder;
+  saved("#ifdef cl_khr_fp16\nout[0] = 16;\n#else\nout[0] = 32;\n#endif");
+  const CommandResult assumed = importer.run("k.cl");
+  check_has(assumed.err, {"Here cl_khr_fp16 is defined"});
+  check_has(assumed.out, {"Here cl_khr_fp16 is defined", "out[0] = 16;"});
+  check_has(importer.run("k.cl -U cl_khr_fp16").out, {"Here cl_khr_fp16 is undefined", "out[0] = 32;"});
+}
+
 TEST_CASE("what cannot be expressed is refused at its line") {
   if (!is_built()) return;
   const InTemporaryFolder folder;
   const std::pair<const char*, const char*> rows[] = {
       {"out[0] = 1;\ngoto end;\nend: out[1] = 2;", "k.cl:3: goto cannot be imported"},
-      {"__global int* rows[2] = {out, out};\nrows[n][0] = 1;", "k.cl:2: a pointer cannot be imported here"},
+      {"__global int* rows[2] = {out, out};\nrows[n]++;", "k.cl:2: an array of pointers can be imported only if"},
       {"switch (n) {\ncase 0: while (n) {\ncase 1: n--; } }", "k.cl:4: a case inside another statement"},
       {"__global int* p = 0;\nif (n) p = out;\nif (p) *p = 1;",
        "k.cl:2: 'p' cannot be imported unless it starts by pointing"},

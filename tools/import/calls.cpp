@@ -79,7 +79,9 @@ TermPtr Translator::function_call(const std::string& function, Terms arguments, 
 TermPtr Translator::helper_call(const Node& node, bool wants_value) {
   const Callee& helper = callee(*node.declaration);
   Terms arguments = values(arguments_of(node));
-  if (arguments.size() != helper.writes.size()) refuse(node.span, {"'", node.text, "' takes other arguments"});
+  if (arguments.size() != node.declaration->members.size())
+    refuse(node.span, {"'", node.text, "' takes other arguments"});
+  if (node.type.is(Kind::pointer)) return inlined(*node.declaration, arguments);
   for (std::size_t i = 0; i < arguments.size(); i++) {
     if (helper.writes[i]) arguments[i]->reach->root().writable = true;
     if (helper.writes[i] && helper.has_effects) mark_written(arguments[i]->reach);

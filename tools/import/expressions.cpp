@@ -30,11 +30,7 @@ TermPtr Translator::value(const Node& node) {
     if (node.is_literal) return literal(node);
     switch (node.form) {
       case Form::cast: return cast(node);
-      case Form::bit_cast: {
-        TermPtr from = value(node[0]);
-        if (from->type == node.type.number) return from;
-        return make(Cpp::call, "bit_cast", {exact(on_device(from)), type_term(node.type, false)}, node.type.number);
-      }
+      case Form::bit_cast: return reinterpreted(value(node[0]), node.type);
       case Form::prefix: return is_step(node) ? assignment(node, true) : prefix(node);
       case Form::postfix:
       case Form::assignment: return assignment(node, true);
@@ -105,6 +101,24 @@ TermPtr Translator::cast(const Node& node) {
     if (TermPtr id = from.is(Form::call) ? work_item(from, node.type.number) : nullptr) return id;
   }
   return converted(value(from), node.type.number, node.text.empty(), from.is_constant);
+}
+
+/// Three lanes take the room of four, and what the fourth holds is undefined.
+TermPtr Translator::reinterpreted(const TermPtr& value, const CType& type) {
+  const Type from = value->type;
+  const Type to = type.number;
+  if (from == to) return value;
+  if ((from.lanes() == 3) == (to.lanes() == 3))
+    return make(Cpp::call, "bit_cast", {exact(on_device(value)), type_term(type, false)}, to);
+  Terms lanes{integer(0), integer(1), integer(2)};
+  if (from.lanes() == 3) {
+    lanes.push_back(integer(2));
+    return reinterpreted(method(wrapped(value), "lanes", {list(lanes)}, from.vector(4)), type);
+  }
+  CType four = type;
+  four.name.clear();
+  four.number = to.vector(4);
+  return method(wrapped(reinterpreted(value, four)), "lanes", {list(lanes)}, to);
 }
 
 TermPtr Translator::prefix(const Node& node) {
@@ -256,8 +270,8 @@ TermPtr Translator::assignment(const Node& node, bool wants_value) {
     if (wants_value && node.is(Form::postfix))
       before = kept(before, is_variable ? node[0].declaration->name + "_before" : "before");
     result = stepped(node, before, operand);
-    const bool has_short_form =
-        result->is(Cpp::infix) && target.lanes.empty() && target.held_as == Type() && (!wants_value || is_variable);
+    const bool has_short_form = result->is(Cpp::infix) && result->op == operator_of_store(node) &&
+                                target.lanes.empty() && target.held_as == Type() && (!wants_value || is_variable);
     if (has_short_form) {
       TermPtr update = make(Cpp::store, "", {target.term, result->parts[1]});
       update->op = result->op;
@@ -313,7 +327,7 @@ bool Translator::has_effects(const Node& node) {
 /// The value that it has now, whatever follows.
 TermPtr Translator::kept(const TermPtr& value, const std::string& stem) {
   if (value->is_stable) return value;
-  TermPtr made = temporary(stem, "let", {exact(value)}, value->type);
+  TermPtr made = temporary(stem, "let", {exact(wrapped(value))}, value->type);
   made->reach = value->reach;
   return made;
 }

@@ -73,6 +73,11 @@ Script Translator::run() {
   script_.file = std::filesystem::path(unit_.file).filename().string();
   script_.program = names_.declare(free_name({"program", "whole_program"}, nullptr), true);
   declare_parameters(reached);
+  if (!unit_.assumed.empty()) {
+    script_.warnings.push_back(
+        cat({"#if asks about the device. Here ", detail::joined(unit_.assumed), "; -D and -U change that."}));
+    script_.notes.push_back(script_.warnings.back());
+  }
   read_pragmas();
   read_heading(in_order);
   unsigned commented_to = 0;

@@ -27,6 +27,12 @@ void Translator::declare_function(const Declaration& function, bool as_kernel) {
   for_each_node(function.value, [&](const Node& node) {
     if (node.is(Form::call) && node.declaration != nullptr) callee(*node.declaration);
   });
+  if (function.type.is(Kind::pointer)) {
+    callees_[&function] = {function.name, true, false, {}};
+    script_.body.push_back(
+        make(Cpp::comment, cat({"'", function.name, "' returns a pointer, so it is written out at each call."})));
+    return;
+  }
   std::string description;
   const std::vector<Comment>& comments = unit_.comments[function.span.where.file];
   int line = function.span.where.line;
@@ -89,6 +95,40 @@ void Translator::declare_function(const Declaration& function, bool as_kernel) {
   if (!function.type.is(Kind::none)) arguments.insert(arguments.begin() + 1, type_term(function.type, false));
   made.name = add_global(nullptr, function.name, method(program, "function", arguments))->text;
   callees_[&function] = made;
+}
+
+/// The DSL's helpers cannot return a pointer, so the statements of one that does take the place of its call.
+TermPtr Translator::inlined(const Declaration& function, const Terms& arguments) {
+  const Node& body = function.value;
+  if (body.parts.empty() || !body.parts.back().is(Form::return_) ||
+      count_of(body, [](const Node& node) { return node.is(Form::return_); }) > 1)
+    refuse(function.span, {"a function that returns a pointer can be imported only if its one return comes last"});
+  const Declaration* const caller = std::exchange(frame_.function, &function);
+  Survey survey = std::exchange(frame_.survey, Survey(body));
+  const unsigned commented_to = std::exchange(frame_.commented_to, body.span.begin);
+  const int last_line = std::exchange(frame_.last_line, body.span.where.line);
+  for (std::size_t i = 0; i < arguments.size(); i++) {
+    const Declaration& argument = *function.members[i];
+    const bool changes = frame_.survey.changes(&argument);
+    if (frame_.survey[&argument].has_address && (argument.type.is(Kind::pointer) || argument.type.is(Kind::truth)))
+      refuse(argument.span, {"a pointer to '", argument.name, "' cannot be imported"});
+    if (!changes && arguments[i]->is(Cpp::name) && arguments[i]->is_stable) {
+      frame_.handles[&argument] = arguments[i];
+    } else if (argument.type.is(Kind::pointer)) {
+      bind(argument, changes ? "var" : "let", {arguments[i]}, !changes)->reach = arguments[i]->reach;
+    } else if (changes) {
+      bind(argument, "var", {type_term(argument.type, false), loose(arguments[i])}, false);
+    } else {
+      bind(argument, "let", {exact(wrapped(arguments[i]))}, true);
+    }
+  }
+  for (std::size_t i = 0; i + 1 < body.parts.size(); i++) statement(body[i]);
+  TermPtr result = kept(value(body.parts.back()[0]), function.name);
+  frame_.function = caller;
+  frame_.survey = std::move(survey);
+  frame_.commented_to = commented_to;
+  frame_.last_line = last_line;
+  return result;
 }
 
 /// Gives the call that declares each pointer, which `complete_pointer` finishes; null for the other arguments.

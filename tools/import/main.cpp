@@ -24,6 +24,9 @@ class ImportCommand {
     app_.add_option("-D,--define", request_.defines, "A macro. An integer becomes a parameter")
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);
+    app_.add_option("-U,--undefine", request_.undefined, "A macro that your device lacks, such as cl_khr_fp16")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
     app_.add_option("-I,--include", request_.folders, "Where #include looks")
         ->type_name("FOLDER")
         ->allow_extra_args(false);

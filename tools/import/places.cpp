@@ -51,7 +51,7 @@ Translator::Place Translator::place(const Node& node, bool is_accessed) {
                                    : place(node[0], is_accessed);
     return lanes(whole, lanes_named(node.text, whole.type.number.lanes()), node.type);
   }
-  if (!node.is(Form::reference)) return {on_device(value(node)), node.type};
+  if (!node.is(Form::reference)) return {wrapped(on_device(value(node))), node.type};
   const Declaration& variable = *node.declaration;
   Place made{handle(variable), node.type};
   if (node.type.is(Kind::pointer)) return made;
@@ -107,6 +107,15 @@ Translator::Place Translator::element(const Node& node, bool is_accessed) {
   } else if (!whole->is(Form::reference)) {
     value(*whole);
     refuse(node.span, {"this array cannot be imported"});
+  } else if (type.is(Kind::pointer)) {
+    const Terms pointers = handle(*whole->declaration)->parts;
+    const TermPtr index = converted(terms[0], indices[0]->type.number.bytes() < 4 ? i32 : terms[0]->type);
+    made.term = pointers.back();
+    for (auto i = static_cast<std::int64_t>(pointers.size()) - 2; i >= 0; i--) {
+      const TermPtr is_it = index->is(Cpp::number) ? integer(index->integer == i, boolean)
+                                                   : operation(Opcode::equal, index, integer(i, index->type));
+      made.term = choose(is_it, pointers[static_cast<std::size_t>(i)], made.term, Type());
+    }
   } else if (terms.size() == 1) {
     made.term = at(handle(*whole->declaration), terms[0]);
   } else {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -53,10 +54,13 @@ class Preprocessed {
   std::vector<Remark> pragmas;
   /// The macros whose values shape the program in ways that the tree does not show, each with how.
   std::map<std::string, std::string> tested;
+  /// The macros that differ among devices and that `#if` asks about, each with whether clang defines it.
+  std::map<std::string, bool> of_the_device;
 
  private:
   void define(CXCursor cursor) {
     const std::string name = spelling_of(cursor);
+    defined_.insert(name);
     // C++ has these with the same values.
     const bool is_standard = detail::lists(
         " FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX DBL_MIN DBL_EPSILON INT_MAX INT_MIN UINT_MAX SHRT_MAX SHRT_MIN USHRT_MAX"
@@ -140,6 +144,11 @@ class Preprocessed {
       }
       // A false `#elif` lies inside the text that is skipped.
       if (directive == "elif" || (directive == "if" && is_live)) test_names(at + 2, end, "#if tests it");
+      const bool asks = directive == "elif" || (detail::starts_with(directive, "if") && is_live);
+      for (std::size_t i = at + 2; asks && i < end; i++) {
+        if (detail::starts_with_any(tokens[i].text, {"cl_", "FP_FAST_FMA", "__IMAGE_SUPPORT__"}))
+          of_the_device[tokens[i].text] = defined_.count(tokens[i].text) > 0;
+      }
       if (directive != "pragma" || !is_live) continue;
       std::vector<std::string> words;
       for (std::size_t i = at + 2; i < end; i++) {
@@ -150,6 +159,7 @@ class Preprocessed {
   }
 
   const Parse& parse_;
+  std::set<std::string> defined_;
   std::map<FilePlace, Macro> macros_;
   std::map<std::string, std::vector<std::string>> mentions_;
 };

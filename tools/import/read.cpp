@@ -39,7 +39,8 @@ class FileReading {
  public:
   explicit FileReading(const ReadRequest& request)
       : file_{request.file, detail::naming_file(request.file, [&] { return detail::read_text(request.file); })},
-        defines_(defines_of(request.defines)) {
+        defines_(defines_of(request.defines)),
+        undefined_(request.undefined.begin(), request.undefined.end()) {
     // Of the extensions, only Khronos's common ones are defined, so that no vendor's own code is chosen.
     options_ = detail::words_of(
         "-x cl -cl-std=CL1.2 -target spir64 -w -ferror-limit=5 -fbracket-depth=1000 -D__OPENCL_VERSION__=120 -Xclang "
@@ -47,6 +48,9 @@ class FileReading {
         "+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,+cl_khr_local_int32_base_atomics,"
         "+cl_khr_local_int32_extended_atomics,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics");
     options_.insert(options_.end(), {"-isystem", KGEN_CLANG_HEADERS, "-include", prelude_name});
+    for (const std::string& name : undefined_) {
+      if (!detail::is_identifier(name)) throw ParameterError(cat({"-U ", name, ": write -U NAME"}));
+    }
     for (const std::string& folder : request.folders) options_.insert(options_.end(), {"-I", folder});
   }
 
@@ -58,6 +62,8 @@ class FileReading {
       const auto tested = preprocessed.tested.find(define.name);
       if (define.fixed_because.empty() && tested != preprocessed.tested.end()) define.fixed_because = tested->second;
     }
+    for (const auto& [name, is_defined] : preprocessed.of_the_device)
+      assumed_.push_back(name + (is_defined && undefined_.count(name) == 0 ? " is defined" : " is undefined"));
     const auto is_free = [&](std::size_t i) { return defines_[i].fixed_because.empty(); };
     if (!parse(is_free).errors().empty()) {
       for (std::size_t i = 0; i < defines_.size(); i++) {
@@ -86,12 +92,14 @@ class FileReading {
     auto made = std::make_unique<Unit>();
     made->file = made->file_names.insert(file_.name).first->c_str();
     made->defines = defines_;
+    made->assumed = assumed_;
     return made;
   }
 
   [[nodiscard]] Parse parse(const std::function<bool(std::size_t)>& is_marked) const {
     std::string prelude =
         "#define reqd_work_group_size(...) reqd_work_group_size(__VA_ARGS__), annotate(#__VA_ARGS__)\n";
+    for (const std::string& name : undefined_) prelude += cat({"#undef ", name, "\n"});
     for (std::size_t i = 0; i < defines_.size(); i++) {
       const Define& define = defines_[i];
       const std::string marked = cat({"(0*", std::to_string(first_mark + i), "+", define.value, ")"});
@@ -102,6 +110,8 @@ class FileReading {
 
   TextFile file_;
   std::vector<Define> defines_;
+  std::set<std::string> undefined_;
+  std::vector<std::string> assumed_;
   std::vector<std::string> options_;
 };
 

@@ -160,7 +160,8 @@ struct Unit {
   std::map<const Declaration*, std::size_t> marked;  // the constants that stand for defines
   std::deque<Declaration> declarations;              // in the order in which they were met
   std::map<const char*, std::vector<Comment>> comments;
-  std::vector<Comment> pragmas;  // the words after `#pragma`
+  std::vector<Comment> pragmas;      // the words after `#pragma`
+  std::vector<std::string> assumed;  // the macros of a device that `#if` asks about, each with the answer
   bool computes_in_half = false;
   std::set<std::string> file_names;
 };
@@ -178,6 +179,7 @@ inline void for_each_node(const Node& node, const std::function<void(const Node&
 struct ReadRequest {
   std::string file;
   std::vector<std::string> defines;  // NAME or NAME=VALUE
+  std::vector<std::string> undefined;
   std::vector<std::string> folders;
 };
 

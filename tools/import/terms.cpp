@@ -111,7 +111,7 @@ TermPtr Translator::number(const Node& node) {
     if (node[0].type.number == type) return first;
     const bool same = first->type.is_integer() && (type.is_floating() ? node.real == static_cast<double>(first->integer)
                                                                       : node.integer == first->integer);
-    if (!same) return made;
+    if (!same || (type.is_unsigned() && first->integer < 0)) return made;
     if (first->in_hex && type.is_integer())
       return integer(node.integer, type, digits_of(static_cast<std::uint64_t>(node.integer), 16));
     if (first->type == i32 && node.text.empty()) made->shorter = first;
@@ -172,6 +172,12 @@ TermPtr Translator::exact(const TermPtr& value) {
 TermPtr Translator::loose(const TermPtr& value) {
   if (!value->shorter) return exact(value);
   return make(Cpp::choice, "", {shortest(value), on_device(value)}, value->type);
+}
+
+/// Says that a narrow vector's arithmetic is meant to wrap. Otherwise the DSL would ask at each use.
+TermPtr Translator::wrapped(const TermPtr& value) {
+  const bool computes = value->is(Cpp::infix) || value->is(Cpp::prefix) || value->is(Cpp::call, "select");
+  return computes && value->type.lanes() > 1 && detail::is_narrow(value->type) ? exact(value)->parts[1] : value;
 }
 
 /// Operands of one type. One that is on the device keeps that type, and the others may follow it.
@@ -260,14 +266,17 @@ TermPtr Translator::operation(Opcode op, const TermPtr& a, const TermPtr& b) {
   if (promoted(b)) operands[1] = loose(b);
   if (detail::is_shift(op)) {
     const int last = detail::lane_bits(type) - 1;
-    TermPtr count = b;
+    TermPtr count;
     if (is_host(b)) {
-      if (shortest(b)->integer < 0 || shortest(b)->integer > last) count = integer(shortest(b)->integer & last);
-    } else if (detail::is_narrow(type)) {
-      count = make(Cpp::infix, "", {exact(b), integer(last)}, b->type);
-      count->op = Opcode::bit_and;
+      const std::int64_t given = shortest(b)->integer;
+      count = loose(given < 0 || given > last ? integer(given & last) : b);
+    } else {
+      // OpenCL takes the count modulo the width. The DSL asks for the mask where it sees that this may matter.
+      const TermPtr masked = make(Cpp::infix, "", {exact(b), integer(last)}, b->type);
+      masked->op = Opcode::bit_and;
+      count = make(Cpp::choice, "", {shortest(b), masked}, b->type);
     }
-    operands = {promoted(a) ? loose(a) : exact(is_host(count) ? on_device(a) : a), loose(count)};
+    operands = {promoted(a) ? loose(a) : exact(is_host(b) ? on_device(a) : a), count};
   }
   TermPtr made = make(Cpp::infix, "", operands, detail::is_comparison(op) ? detail::mask_for(type) : type);
   made->op = op;

@@ -85,6 +85,7 @@ class Translator {
   TermPtr on_device(const TermPtr& value);
   TermPtr exact(const TermPtr& value);
   TermPtr loose(const TermPtr& value);
+  TermPtr wrapped(const TermPtr& value);
   Terms side_by_side(const Terms& values);
   TermPtr converted(const TermPtr& value, Type type, bool is_implicit = true, bool is_constant = false);
   TermPtr truth(const TermPtr& value, Opcode test = Opcode::not_equal);
@@ -99,6 +100,7 @@ class Translator {
   TermPtr condition(const Node& node);
   Terms values(const Nodes& nodes);
   TermPtr cast(const Node& node);
+  TermPtr reinterpreted(const TermPtr& value, const CType& type);
   TermPtr prefix(const Node& node);
   TermPtr binary(const Node& node);
   TermPtr on_pointers(const Node& node, Opcode op);
@@ -180,6 +182,7 @@ class Translator {
   TermPtr bind(const Declaration& variable, const std::string& member, Terms arguments, bool is_stable);
   void declare_variable(const Declaration& variable, const Node& initial);
   void declare_pointer(const Declaration& variable, const Node& initial);
+  void declare_pointers(const Declaration& array);
   TermPtr origin_of(const Node& source, int depth);
   TermPtr shape_of(const Declaration& array);
   void declare_array(const Declaration& array);
@@ -206,6 +209,7 @@ class Translator {
   // functions.cpp
   const Callee& callee(const Declaration& function);
   void declare_function(const Declaration& function, bool as_kernel);
+  TermPtr inlined(const Declaration& function, const Terms& arguments);
   Terms declare_arguments(const Declaration& function);
   bool complete_pointer(Term& call, const Declaration& argument);
 

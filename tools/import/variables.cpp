@@ -23,6 +23,7 @@ void Translator::declare_variable(const Declaration& variable, const Node& initi
   if (type.space == Space::constant || type.is(Kind::sampler))
     return;  // these are declared at file scope, on first use
   if (type.is(Kind::pointer)) return declare_pointer(variable, initial);
+  if (type.is(Kind::array) && type.inner->is(Kind::pointer)) return declare_pointers(variable);
   if (type.is(Kind::array)) return declare_array(variable);
   if (type.space == Space::local) {
     bind(variable, "local_var", {type_term(type, true)}, false);
@@ -50,9 +51,7 @@ void Translator::declare_variable(const Declaration& variable, const Node& initi
   const bool is_latest =
       !frame_.out->empty() && frame_.out->back() == frame_.temporary && given->is(Cpp::name, frame_.temporary->text);
   if (!is_latest || !given->is_stable) {
-    // Otherwise the DSL would ask at each use whether the wrap is meant.
-    const bool may_wrap = type.is_vector() && detail::is_narrow(type.number) && given->is(Cpp::infix);
-    bind(variable, "let", {may_wrap ? exact(given)->parts[1] : exact(given)}, true);
+    bind(variable, "let", {exact(wrapped(given))}, true);
     return;
   }
   // The result of a call or an atomic takes the variable's name.
@@ -84,12 +83,23 @@ void Translator::declare_pointer(const Declaration& variable, const Node& initia
   bind(variable, changes ? "var" : "let", {given}, !changes)->reach = given->reach;
 }
 
+/// The DSL has no arrays of pointers. One that never changes is a list of them, from which an index selects.
+void Translator::declare_pointers(const Declaration& array) {
+  const Node& given = array.value;
+  if (frame_.survey.changes(&array) || static_cast<std::int64_t>(given.parts.size()) != array.type.count)
+    refuse(array.span, {"an array of pointers can be imported only if it starts full and never changes"});
+  Terms pointers;
+  for (const Node& each : given.parts) pointers.push_back(kept(value(each), array.name));
+  frame_.handles[&array] = list(pointers);
+  frame_.declared.push_back(&array);
+}
+
 /// An argument, an array or a pointer in scope that `source` points into. Null if there is none.
 TermPtr Translator::origin_of(const Node& source, int depth) {
   constexpr int deepest = 16;
   if (source.is(Form::reference) && (source.type.is(Kind::pointer) || source.type.is(Kind::array))) {
     if (frame_.handles.count(source.declaration) > 0 || source.type.space == Space::constant)
-      return handle(*source.declaration);
+      return source.type.inner->is(Kind::pointer) ? handle(*source.declaration)->parts[0] : handle(*source.declaration);
     const Node* earlier = frame_.survey[source.declaration].source;
     return earlier != nullptr && depth < deepest ? origin_of(*earlier, depth + 1) : nullptr;
   }

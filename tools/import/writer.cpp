@@ -13,10 +13,10 @@ using detail::Binding;
 using detail::cat;
 using detail::Code;
 
-std::vector<std::string> lines_of(const std::string& text) {
+std::vector<std::string> lines_of(const std::string& text, char ending = '\n') {
   std::vector<std::string> lines;
   for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find('\n', start), text.size());
+    const std::size_t end = std::min(text.find(ending, start), text.size());
     lines.push_back(text.substr(start, end - start));
     start = end + 1;
   }
@@ -183,7 +183,7 @@ class CppWriter {
   static std::string wrapped(const std::string& text) {
     std::string result;
     bool is_body = false;
-    for (const std::string& piece : detail::words_of(text, "\f")) {
+    for (const std::string& piece : lines_of(text, '\f')) {
       for (const std::string& line : is_body ? std::vector<std::string>() : lines_of(piece)) {
         const std::size_t start = std::min(line.find_first_not_of(' '), line.size());
         detail::append_wrapped(result, line.substr(0, start), line.substr(start));

@@ -146,6 +146,25 @@ void vectors(int a, int b, float x, __global int* out, __global float* real) {
   real[5] = sample.weights[1][0] + sample.on + sample.tag + samples[b & 1].weights[0][1] + samples[0].at.y;
 }
 
+int* nth(int* list, uchar n) {
+  list += n;  // by at most 255
+  return list;
+}
+
+void pointers(int a, int b, __global int* out) {
+  int low[2] = {a, b}, high[2] = {3, 4};
+  int* const halves[2] = {low, high};
+  *nth(halves[a & 1], 256 + (b & 1)) += 100;
+  out[0] = halves[0][1] * 3 + *nth(high, 1) + low[0] - high[0];
+}
+
+void corners_of_c(int a, int b, __global int* out) {
+  bool seen = a > b;
+  seen |= b & 2;
+  const uchar4 bytes = (uchar4)(a, b, 200, 1);
+  out[0] = seen + ((uint)a << (MASK - 3)) + (((ulong)a * -7) >> 40) + (-bytes).y + as_uchar3(b).z;
+}
+
 int later(int* counter) { return tick(counter) + 1; }
 
 __kernel __attribute__((reqd_work_group_size(TWICE_WIDTH, 1, 1)))
@@ -162,6 +181,8 @@ void awkward(__global const int* in, __global const float* xs, __global int* out
   conversions(a, b, xs[id], out, real);
   effects(a, b, out + 16);
   vectors(a, b, xs[id], out + 32, real + 16);
+  pointers(a, b, out + 49);
+  corners_of_c(a, b, out + 50);
 
   if (lid == 0) total = 0;
   rows[lid / WIDTH][lid % WIDTH] = a;
