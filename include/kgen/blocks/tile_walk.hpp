@@ -8,7 +8,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "kgen/blocks/scaling.hpp"
 #include "kgen/blocks/vectors.hpp"
@@ -24,13 +23,6 @@ void constrain_walk(const Terms& p, const Term& rows, const Term& elements, Rule
   rules.multiple_of(rows, p.vw);
   rules.multiple_of(elements, p.wgs * p.vw);
   rules.require(elements <= 256 * p.wgs);
-}
-
-/// A BLAS vector's three arguments, as a pointer that takes the element's number.
-inline Pointer strided_argument(Builder& k, const std::string& name, Type type, Access access) {
-  const Pointer buffer = k.pointer(name, type, Space::global, access);
-  const Value offset = k.scalar(name + "_offset", i64);
-  return (buffer + offset).view({k.scalar(name + "_inc", i64)});
 }
 
 /// What a work-item may touch, counted from its first element, so that a guard compares a register with a constant.

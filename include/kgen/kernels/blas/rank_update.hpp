@@ -5,6 +5,7 @@
 #pragma once
 
 #include "kgen/blocks/tile_walk.hpp"
+#include "kgen/kernels/blas/vector_argument.hpp"
 
 namespace kgen::blas_kernels {
 
@@ -35,8 +36,8 @@ inline Program rank_update(Type real, const RankUpdateParameters& p) {
   const Value m = k.scalar("m", i64);
   const Value n = k.scalar("n", i64);
   const Value alpha = k.scalar("alpha", real);
-  const Pointer x = strided_argument(k, "x", real, Access::read_only);
-  const Pointer y = strided_argument(k, "y", real, Access::read_only);
+  const VectorArgument x(k, "x", real, Access::read_only);
+  const VectorArgument y(k, "y", real, Access::read_only);
   const Pointer a = k.output("a", real);
   const Value a_offset = k.scalar("a_offset", i64);
   const Value a_ld = k.scalar("a_ld", i64);
