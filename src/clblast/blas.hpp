@@ -1,6 +1,7 @@
 // kgen::Blas, with the routines replaced whose arguments mean something else to CLBlast.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "src/clblast/arguments.hpp"
@@ -39,12 +40,12 @@ class Routines : public Blas {
   KGEN_IN_ANY_ORDER(sum)
 #undef KGEN_IN_ANY_ORDER
 
-#define KGEN_IN_ORDER(routine)                                                                          \
-  template <class T>                                                                                    \
-  cl::Event routine(size_t n, const BlasVector& x, const BlasArray& result) const {                     \
-    if (x.inc > 0 || n <= 1) return Blas::routine<T>(n, upwards(x), result);                            \
-    const cl::Buffer reversed = detail::new_buffer(detail::QueueView(queue_).context(), n * sizeof(T)); \
-    return Blas::routine<T>(n, {reversed, 0, 1}, result, {copy<T>(n, x, {reversed, 0, 1})});            \
+#define KGEN_IN_ORDER(routine)                                                               \
+  template <class T>                                                                         \
+  cl::Event routine(size_t n, const BlasVector& x, const BlasArray& result) const {          \
+    if (x.inc > 0 || n <= 1) return Blas::routine<T>(n, upwards(x), result);                 \
+    const cl::Buffer reversed = room_for(x, n, sizeof(T));                                   \
+    return Blas::routine<T>(n, {reversed, 0, 1}, result, {copy<T>(n, x, {reversed, 0, 1})}); \
   }
   KGEN_IN_ORDER(amax)
   KGEN_IN_ORDER(amin)
@@ -82,6 +83,7 @@ class Routines : public Blas {
                                  const BlasBatch& a, const BlasBatch& b, Scalar<T> beta, const BlasBatch& c,
                                  size_t count) const {
     require_arrays(count, {});
+    require(c.stride != 0 || count <= 1 || m == 0 || n == 0, StatusCode::kInvalidDimension);
     if (a.stride >= 0 && b.stride >= 0 && c.stride >= 0)
       return Blas::gemm_strided_batched<T>(layout, op_a, op_b, m, n, k, alpha, a, b, beta, c, count);
     std::vector<GemmItem<T>> items;
@@ -93,6 +95,12 @@ class Routines : public Blas {
  private:
   static BlasVector upwards(const BlasVector& x) {
     return {x.buffer, x.offset, x.inc < 0 ? 0 - static_cast<size_t>(x.inc) : static_cast<size_t>(x.inc)};
+  }
+
+  /// No larger than the buffer of x, so that an n which is too large is refused as that, and not by the allocation.
+  [[nodiscard]] cl::Buffer room_for(const BlasVector& x, size_t n, size_t element_bytes) const {
+    const size_t held = detail::buffer_property<size_t>(x.buffer.handle, CL_MEM_SIZE) / element_bytes;
+    return detail::new_buffer(detail::QueueView(queue_).context(), std::clamp<size_t>(held, 1, n) * element_bytes);
   }
 
   static BlasMatrix item(const BlasBatch& batch, size_t index) {

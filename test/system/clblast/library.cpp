@@ -6,12 +6,15 @@
 #include <chrono>
 #include <cmath>
 #include <complex>
+#include <cstdlib>
 #include <future>
+#include <iostream>
 #include <limits>
 #include <thread>
 #include <vector>
 
 #include "support/device.hpp"
+#include "support/process.hpp"
 // After OpenCL's C++ header, which sets the version.
 #include <clblast.h>
 #include <clblast_c.h>
@@ -35,6 +38,20 @@ cl_command_queue* queue() {
   return &handle;
 }
 cl::Device device() { return kgen::test::queue().getInfo<CL_QUEUE_DEVICE>(); }
+
+/// A sum long enough to need scratch memory, with the queue, the buffers and the event all made and dropped here.
+float sum_on_new_queue(const cl::Context& context, float value, cl_command_queue_properties properties = 0) {
+  const cl::CommandQueue own(context, device(), properties);
+  Floats values(1U << 18U, value);
+  const cl::Buffer x(context, CL_MEM_COPY_HOST_PTR, values.size() * sizeof(float), values.data());
+  const cl::Buffer sum(context, CL_MEM_READ_WRITE, sizeof(float));
+  cl_command_queue handle = own();
+  std::vector<cl::Event> done(1);
+  float result = 0;
+  if (CLBlastSasum(values.size(), sum(), 0, x(), 0, 1, &handle, &done[0]()) == CLBlastSuccess)
+    own.enqueueReadBuffer(sum, CL_TRUE, 0, sizeof result, &result, &done);
+  return result / static_cast<float>(values.size());
+}
 
 #define CHECK_DONE(call) CHECK(static_cast<int>(call) == 0)
 
@@ -138,6 +155,8 @@ TEST_SUITE("device") {
                               2, queue(), &event) == CLBlastInsufficientMemoryB);
     CHECK(CLBlastSgemmBatched(columns, plain, plain, 1, 1, 1, ones, in(), fit, 1, in(), fit, 1, ones, out(), fit, 0, 2,
                               queue(), &event) == CLBlastInvalidLeadDimC);
+    CHECK(CLBlastSgemmStridedBatched(columns, plain, plain, 1, 1, 1, 1, in(), 0, 1, 1, in(), 0, 1, 1, 0, out(), 0, 1, 0,
+                                     2, queue(), &event) == CLBlastInvalidDimension);
     const auto convgemm = [&](size_t image, size_t filter, size_t result) {
       return CLBlastSconvgemm(CLBlastKernelModeConvolution, 1, 2, 2, 1, 1, 0, 0, 1, 1, 1, 1, 1, 1, in(), image, in(),
                               filter, out(), result, queue(), &event);
@@ -258,6 +277,8 @@ TEST_SUITE("device") {
                               0, 1, queue()) == clblast::StatusCode::kInvalidValue);
     }
     CHECK(CLBlastSscal(back, 2, x(), 0, 1, queue(), nullptr) == CLBlastInvalidDimension);
+    CHECK(CLBlastiSamax(back, y(), 0, x(), 3, back, queue(), nullptr) == CLBlastInvalidDimension);
+    CHECK(CLBlastiSamax(back / 16, y(), 0, x(), 3, back, queue(), nullptr) == CLBlastInsufficientMemoryX);
     for (const size_t huge : {back / 4, back / 2, back / 2 + 1, back / 2 + 2, back - 4}) {
       CAPTURE(huge);
       CHECK(CLBlastSscal(3, 2, x(), 3, huge, queue(), nullptr) == CLBlastInsufficientMemoryX);
@@ -265,20 +286,6 @@ TEST_SUITE("device") {
       CHECK(CLBlastScnrm2(1, y(), huge, x(), 0, 1, queue(), nullptr) == CLBlastInsufficientMemoryScalar);
     }
     CHECK(download<float>(x) == download<float>(y));
-  }
-
-  /// A sum long enough to need scratch memory, with the queue, the buffers and the event all made and dropped here.
-  float sum_on_new_queue(const cl::Context& context, float value, cl_command_queue_properties properties = 0) {
-    const cl::CommandQueue own(context, device(), properties);
-    Floats values(1U << 18U, value);
-    const cl::Buffer x(context, CL_MEM_COPY_HOST_PTR, values.size() * sizeof(float), values.data());
-    const cl::Buffer sum(context, CL_MEM_READ_WRITE, sizeof(float));
-    cl_command_queue handle = own();
-    std::vector<cl::Event> done(1);
-    float result = 0;
-    if (CLBlastSasum(values.size(), sum(), 0, x(), 0, 1, &handle, &done[0]()) == CLBlastSuccess)
-      own.enqueueReadBuffer(sum, CL_TRUE, 0, sizeof result, &result, &done);
-    return result / static_cast<float>(values.size());
   }
 
   TEST_CASE("threads share contexts, each with queues of its own, while the cache is cleared") {
@@ -350,6 +357,26 @@ TEST_SUITE("device") {
     waiting.finish();
     CHECK(other.get() == 3);
     CHECK(download<float>(sum) == Floats{1U << 19U});
+  }
+
+  TEST_CASE("a routine still works while the program exits") {
+    const kgen::test::CommandResult child =
+        kgen::test::run_command("MALLOC_PERTURB_=165 " + kgen::test::this_program() + " '--test-case=sums at exit'");
+    CHECK(child.status == 0);
+    CHECK(child.out.find("The mean at exit is 5") != std::string::npos);
+  }
+}
+
+TEST_SUITE("child") {
+  TEST_CASE("sums at exit") {
+    const cl::Context context = kgen::test::context();
+    // It runs after the destructors of the statics that are made later.
+    REQUIRE(std::atexit([] {
+              const float mean = sum_on_new_queue(kgen::test::context(), 5);
+              std::ios::sync_with_stdio(false);  // so the text is lost if the library keeps std::cout from its end
+              std::cout << "The mean at exit is " << mean;
+            }) == 0);
+    CHECK(sum_on_new_queue(context, 3) == 3);
   }
 }
 
