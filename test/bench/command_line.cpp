@@ -73,6 +73,23 @@ TEST_SUITE("device") {
     CHECK(nlohmann::json::parse(cold.out)["results"][0]["contenders"][0]["seconds"].get<double>() > 0);
   }
 
+  TEST_CASE("--events times a run on the device, and stalls finds the time lost to compiling") {
+    const CommandResult timed = bench("axpy --shape 100000 --without clblast --seconds 0.001 --events --json");
+    INFO(timed.err);
+    REQUIRE(timed.status == 0);
+    const nlohmann::json result = nlohmann::json::parse(timed.out)["results"][0];
+    CHECK(result["clock"] == "events");
+    CHECK(result["contenders"][0]["seconds"].get<double>() > 1e-7);
+    CHECK(result["contenders"][0]["seconds"].get<double>() < 1);
+
+    const CommandResult stalls = bench("stalls -p s --shape 16x2x16 --json");
+    INFO(stalls.err);
+    REQUIRE(stalls.status == 0);
+    const nlohmann::json passes = nlohmann::json::parse(stalls.out)["results"];
+    REQUIRE(passes.size() == 3);
+    CHECK(passes[0]["contenders"][0]["seconds"].get<double>() > 0.02);
+  }
+
   TEST_CASE("the routines of ml.hpp are checked and timed") {
     const CommandResult result =
         bench("attention gemm-8bit gemm-q4 --shape 5x9x16 --without clblast,cuDNN --seconds 0.001 --json");

@@ -2,9 +2,12 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <set>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 
+#include "tools/bench/gemm_shapes.hpp"
 #include "tools/bench/measure.hpp"
 
 namespace bench_measuring {
@@ -24,6 +27,28 @@ TEST_CASE("contenders take turns at going first") {
       0.001);
   CHECK(turns.substr(0, 12) == "abcbcacababc");
   CHECK(result.ratio(result.timings[1]) == doctest::Approx(result.timings[1].seconds / result.timings[0].seconds));
+}
+
+TEST_CASE("events are the clock only if every contender has them") {
+  std::string turns;
+  bench::Contender on_device = logging('a', turns);
+  on_device.between_events = [](const auto&, std::size_t runs) { return 7.0 * static_cast<double>(runs); };
+  const auto measured = [](const std::vector<bench::Contender>& contenders) {
+    return bench::measure({"test", 's', "", bench::Unit::flops, 1, 0, contenders}, 0.001, bench::Clock::events);
+  };
+  CHECK(measured({on_device, on_device}).timings[1].seconds == 7);
+  const bench::Result mixed = measured({on_device, logging('b', turns)});
+  CHECK(mixed.clock == bench::Clock::host);
+  CHECK(mixed.timings[0].seconds < 7);
+}
+
+TEST_CASE("DeepBench has 243 products, and none stands twice") {
+  std::vector<std::tuple<std::size_t, std::size_t, std::size_t, std::string>> labels;
+  for (const bench::GemmWork& work : bench::deepbench_products()) {
+    for (const std::string& ops : work.ops) labels.emplace_back(work.shape.m, work.shape.n, work.shape.k, ops);
+  }
+  CHECK(labels.size() == 243);
+  CHECK(std::set(labels.begin(), labels.end()).size() == 243);
 }
 
 TEST_CASE("a contender that is wrong, gives NaN or fails is reported, and gets no time and no ratio") {

@@ -1,9 +1,7 @@
 #include "gemm_case.hpp"
 
 #include <chrono>
-#include <cmath>
 #include <memory>
-#include <random>
 #include <thread>
 #include <utility>
 
@@ -175,17 +173,5 @@ template class GemmCase<kgen::Half>;
 template class GemmCase<kgen::BFloat16>;
 template class GemmCase<std::complex<float>>;
 template class GemmCase<std::complex<double>>;
-
-std::vector<Shape> seeded_shapes(std::size_t least, std::size_t most, std::size_t step) {
-  std::mt19937 random(1);  // its output is fixed by the standard; that of the distributions is not
-  const auto size = [&] {
-    const double fraction = static_cast<double>(random()) * 0x1p-32;
-    const double growth = static_cast<double>(most) / static_cast<double>(least);
-    return static_cast<std::size_t>(static_cast<double>(least) * std::pow(growth, fraction)) / step * step;
-  };
-  std::vector<Shape> shapes(10);
-  for (Shape& shape : shapes) shape = {size(), size(), size()};
-  return shapes;
-}
 
 }  // namespace bench

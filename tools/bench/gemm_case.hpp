@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "data.hpp"
 #include "harness.hpp"
@@ -34,8 +33,5 @@ class GemmCase {
   DeviceArray<T> b;
   Samples samples;
 };
-
-/// Ten shapes, the same on every machine: each size is a multiple of `step`, log-uniform between the bounds.
-std::vector<Shape> seeded_shapes(std::size_t least, std::size_t most, std::size_t step);
 
 }  // namespace bench

@@ -40,7 +40,9 @@ std::string settings_text(const kgen::Settings& settings) {
 Session::Session(cl::Device device, Choices choices, std::function<void(const Comparison&)> measure)
     : device_(std::move(device)),
       context_(device_),
-      queue_(context_, device_),
+      queue_(context_, device_, choices.clock == Clock::events ? CL_QUEUE_PROFILING_ENABLE : 0),
+      ballast_(choices.clock == Clock::events ? cl::Buffer(context_, CL_MEM_READ_WRITE, 2 * ballast_bytes)
+                                              : cl::Buffer()),
       choices_(std::move(choices)),
       measure_(std::move(measure)) {}
 
@@ -84,8 +86,23 @@ std::size_t Session::fitting(std::size_t element_bytes, std::initializer_list<st
 }
 
 Contender Session::on_queue(std::string name, std::function<void()> run, std::function<double()> error) const {
-  return {std::move(name), std::move(run), [queue = queue_] { check_status(queue.finish(), "clFinish"); },
-          std::move(error)};
+  const auto finish = [this] { check_status(queue_.finish(), "clFinish"); };
+  Contender contender{std::move(name), std::move(run), finish, std::move(error)};
+  contender.between_events = [this, finish](const std::function<void()>& batch, std::size_t runs) {
+    const auto copy = [&](std::size_t bytes) {
+      cl::Event event;
+      check_status(queue_.enqueueCopyBuffer(ballast_, ballast_, 0, ballast_bytes, bytes, nullptr, &event), "a copy");
+      return event;
+    };
+    for (std::size_t left = on_gpu() ? runs : 0; left > 0; --left) copy(ballast_bytes);
+    const cl::Event before = copy(sizeof(float));
+    batch();
+    const cl::Event after = copy(sizeof(float));
+    finish();
+    return 1e-9 * static_cast<double>(after.getProfilingInfo<CL_PROFILING_COMMAND_START>() -
+                                      before.getProfilingInfo<CL_PROFILING_COMMAND_END>());
+  };
+  return contender;
 }
 
 void Session::add_buffer_copy(Comparison& comparison, std::size_t bytes_moved) const {

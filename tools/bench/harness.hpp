@@ -46,9 +46,17 @@ struct Contender {
   std::function<std::string()> note_after_run = {};
   /// The error that it may have, where that is more than the comparison's.
   double tolerance = 0;
-  /// For a first call that another process made and timed: its seconds.
+  /// For a first call that was timed elsewhere: its seconds.
   std::function<double()> seconds = {};
+  /// Calls `batch`, which starts `runs` runs, and gives the seconds between events on the device before and after it.
+  /// A GPU is first given copies to make, so that it has the whole batch in hand and never waits for the host.
+  std::function<double(const std::function<void()>& batch, std::size_t runs)> between_events = {};
 };
+
+/// One copy of this size keeps a GPU busy for longer than the host needs to start it and one run.
+inline constexpr std::size_t ballast_bytes = std::size_t{64} << 20U;
+
+enum class Clock { host, events };
 
 enum class Unit {
   flops,       // work counts operations; rates are GFLOP/s
@@ -95,6 +103,7 @@ struct Choices {
   std::vector<std::string> without;
   /// The time to spend on each contender.
   double seconds = 0.1;
+  Clock clock = Clock::host;
   kgen::Tuning tuning;
   /// The most that kgen may use: off, mma or wgmma.
   std::string tensor_cores = "wgmma";
@@ -106,7 +115,7 @@ struct Choices {
   std::vector<ParameterSet> sets;
   /// For `blas` and `first-call`: which routines.
   std::vector<std::string> only;
-  /// Set in the processes that `first-call` starts: the one library whose first call `blas` times.
+  /// Set in the processes that `in_cold_process` starts: the one contender that runs there.
   std::string first_call_of;
 };
 
@@ -146,6 +155,8 @@ class Session {
   cl::Device device_;
   cl::Context context_;
   cl::CommandQueue queue_;
+  /// Twice `ballast_bytes`, when events are the clock.
+  cl::Buffer ballast_;
   Choices choices_;
   std::function<void(const Comparison&)> measure_;
 };

@@ -108,6 +108,8 @@ void declare_options(CLI::App& app, CommandLine& line) {
   app.add_option("--first-call-of", choices.first_call_of)->group("");
   app.add_option("--tensor-cores", choices.tensor_cores, "The most that kgen may use; its peers are not held back")
       ->transform(CLI::IsMember({"off", "mma", "wgmma"}, CLI::ignore_case));
+  app.add_flag_callback(
+      "--events", [&] { choices.clock = Clock::events; }, "Time by the device's events, and not by the host's clock");
   app.add_option("--seconds", choices.seconds, "Roughly the time for each contender of each comparison")
       ->check(CLI::Range(0.001, 600.0))
       ->capture_default_str();
@@ -130,7 +132,7 @@ int run(const CommandLine& line) {
   print_heading(table, description);
   std::vector<Result> results;
   const Session session(device, line.choices, [&](const Comparison& comparison) {
-    print_result(table, results.emplace_back(measure(comparison, line.choices.seconds)));
+    print_result(table, results.emplace_back(measure(comparison, line.choices.seconds, line.choices.clock)));
   });
   bool all_right = true;
   for (const Suite* suite : Suite::all()) {

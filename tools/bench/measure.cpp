@@ -13,6 +13,7 @@ constexpr std::size_t fewest_rounds = 4;
 struct Runner {
   const Contender* contender;
   Timing* timing;
+  Clock clock;
   std::size_t batch = 1;
   std::vector<double> seconds = {};
 };
@@ -24,6 +25,15 @@ double seconds_a_run(const Contender& contender, std::size_t batch, Unit unit) {
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
   if (unit == Unit::host_time) contender.wait();
   return taken.count() / static_cast<double>(batch);
+}
+
+double timed_batch(const Runner& runner, Unit unit) {
+  const Contender& contender = *runner.contender;
+  if (runner.clock == Clock::host) return seconds_a_run(contender, runner.batch, unit);
+  const auto batch = [&] {
+    for (std::size_t run = 0; run < runner.batch; ++run) contender.run();
+  };
+  return contender.between_events(batch, runner.batch) / static_cast<double>(runner.batch);
 }
 
 /// Takes a step for a contender that is still in the running. One that throws drops out, and the others go on.
@@ -47,8 +57,8 @@ void check(const Contender& contender, double tolerance, Timing& timing) {
 
 /// Sizes the batch to fill a round, and returns how long that batch takes.
 double calibrate(Runner& runner, double round_seconds, Unit unit) {
-  // A full queue makes an enqueue wait for the device, which is not host time.
-  const double most_runs = unit == Unit::host_time ? 100 : 2000;
+  // A full queue makes an enqueue wait for the device. That is not host time, and the host would lose its lead.
+  const double most_runs = unit == Unit::host_time || runner.clock == Clock::events ? 100 : 2000;
   double once = 0;
   for (int pass = 0; pass < 2 && once < round_seconds; ++pass) {
     once = seconds_a_run(*runner.contender, runner.batch, unit);
@@ -69,8 +79,14 @@ void summarise(Runner& runner, double work) {
 
 }  // namespace
 
-Result measure(const Comparison& comparison, double seconds) {
-  Result result{comparison.routine, comparison.precision, comparison.label, comparison.group, comparison.unit, {}};
+Result measure(const Comparison& comparison, double seconds, Clock clock) {
+  // All contenders are timed alike. One that failed to set up has no `error`, and is never timed.
+  const auto has_events = [](const Contender& each) { return each.between_events || !each.error; };
+  if (comparison.unit == Unit::host_time || comparison.unit == Unit::first_call ||
+      !std::all_of(comparison.contenders.begin(), comparison.contenders.end(), has_events))
+    clock = Clock::host;
+  Result result{
+      comparison.routine, comparison.precision, comparison.label, comparison.group, comparison.unit, {}, clock};
   result.timings.reserve(comparison.contenders.size());
   std::vector<Runner> runners;
   double longest_batch = 0;
@@ -82,7 +98,7 @@ Result measure(const Comparison& comparison, double seconds) {
       continue;
     }
     attempt(timing, [&] {
-      Runner runner{&contender, &timing};
+      Runner runner{&contender, &timing, clock};
       longest_batch = std::max(longest_batch, calibrate(runner, seconds / most_rounds, comparison.unit));
       runners.push_back(runner);
     });
@@ -98,7 +114,7 @@ Result measure(const Comparison& comparison, double seconds) {
       attempt(*runner.timing, [&] {
         // An untimed run pays for the change of context, and refills the caches.
         seconds_a_run(*runner.contender, 1, comparison.unit);
-        runner.seconds.push_back(seconds_a_run(*runner.contender, runner.batch, comparison.unit));
+        runner.seconds.push_back(timed_batch(runner, comparison.unit));
         if (runner.contender->settle) runner.contender->settle();
       });
     }

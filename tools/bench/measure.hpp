@@ -31,12 +31,13 @@ struct Result {
   Unit unit = Unit::flops;
   /// Ours comes first.
   std::vector<Timing> timings;
+  Clock clock = Clock::host;
 
   /// Our rate over the peer's, or 0 unless both were timed.
   [[nodiscard]] double ratio(const Timing& peer) const { return peer.rate > 0 ? timings.front().rate / peer.rate : 0; }
 };
 
 /// `seconds` is roughly what each contender gets.
-Result measure(const Comparison& comparison, double seconds);
+Result measure(const Comparison& comparison, double seconds, Clock clock = Clock::host);
 
 }  // namespace bench

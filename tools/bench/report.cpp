@@ -73,7 +73,9 @@ void print_heading(std::ostream& out, const DeviceDescription& device) {
 }
 
 void print_result(std::ostream& out, const Result& result) {
-  out << "\n" << result.routine << " " << result.precision << " " << result.label << "\n";
+  out << "\n"
+      << result.routine << " " << result.precision << " " << result.label
+      << (result.clock == Clock::events ? ", between events\n" : "\n");
   for (const Timing& timing : result.timings) {
     out << "  " << std::left << std::setw(14) << timing.name << std::right << std::fixed;
     if (timing.outcome == Timing::Outcome::timed) {
@@ -122,6 +124,7 @@ void print_json(std::ostream& out, const std::vector<std::string>& arguments, co
                                    {"label", result.label},
                                    {"group", result.group},
                                    {"unit", unit_name(result.unit)},
+                                   {"clock", result.clock == Clock::events ? "events" : "host"},
                                    {"contenders", contenders}});
   }
   for (const auto& [key, mean] : summaries_of(results)) {

@@ -1,10 +1,7 @@
 // Every routine of BLAS beside CLBlast's: warm, and at its first call.
 #include <algorithm>
-#include <filesystem>
-#include <memory>
-#include <nlohmann/json.hpp>
 
-#include "kgen/golden/shell.hpp"
+#include "../cold_process.hpp"
 #include "routines.hpp"
 #include "src/clblast/library.hpp"
 
@@ -38,34 +35,17 @@ void run_warm(const Session& session) {
   kgen::drop_in::clear_cache();
 }
 
-/// The call is made by a process of its own, in which kgen's cache and the drivers' are empty folders.
-Contender in_new_process(const Session& session, const std::string& library, const std::string& arguments) {
-  using kgen::detail::golden::shell_word;
-  const auto answer = std::make_shared<nlohmann::json>();
-  const auto run = [=, device = session.device().getInfo<CL_DEVICE_NAME>()] {
-    const kgen::detail::golden::Scratch scratch;
-    std::string command = "env -u KGEN_CACHE";
-    for (const char* name : {"KGEN_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH", "NEO_CACHE_DIR", "XDG_CACHE_HOME"})
-      command += std::string(" ") + name + "=" + shell_word(scratch.folder() / name);
-    command += " " + shell_word(std::filesystem::read_symlink("/proc/self/exe")) + " blas --json --device " +
-               shell_word(device) + " --first-call-of " + library + arguments;
-    *answer = nlohmann::json::parse(scratch.run(command))["results"][0]["contenders"][0];
-  };
-  Contender contender{library, run, [] {}, [answer] { return answer->at("error").get<double>(); }};
-  contender.seconds = [answer] { return answer->at("seconds").get<double>(); };
-  return contender;
-}
-
 void run_cold(const Session& session) {
   for_each_routine(session, [&](const Routine& routine, const Calls& calls) {
     for (const Shape& shape : session.shapes({{routine.sizes.odd}})) {
-      const std::string arguments = " --only " + routine.name + " -p " + calls.precision + " --shape " + shape.text(1);
+      const std::string arguments =
+          "blas --only " + routine.name + " -p " + calls.precision + " --shape " + shape.text(1);
       // A wrong result already makes its process fail.
       Comparison comparison{"first-call", calls.precision, routine.name + " " + shape.text(1), Unit::first_call, 1, 1};
       comparison.group = "the first call";
-      comparison.contenders.push_back(in_new_process(session, "kgen", arguments));
+      comparison.contenders.push_back(in_cold_process(session, "kgen", arguments));
       if (calls.theirs && session.wants("clblast"))
-        comparison.contenders.push_back(in_new_process(session, "clblast", arguments));
+        comparison.contenders.push_back(in_cold_process(session, "clblast", arguments));
       session.compare(comparison);
     }
   });

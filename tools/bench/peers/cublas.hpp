@@ -82,7 +82,28 @@ class CudaArray {
 };
 
 inline Contender on_cuda(std::function<void()> run, std::function<double()> error) {
-  return {"cublas", std::move(run), [] { require_success(cudaDeviceSynchronize()); }, std::move(error)};
+  Contender contender{"cublas", std::move(run), [] { require_success(cudaDeviceSynchronize()); }, std::move(error)};
+  contender.between_events = [](const std::function<void()>& batch, std::size_t runs) {
+    const auto record = [] {
+      cudaEvent_t event = nullptr;
+      require_success(cudaEventCreate(&event));
+      std::shared_ptr<CUevent_st> held(event, cudaEventDestroy);
+      require_success(cudaEventRecord(event));
+      return held;
+    };
+    static const CudaArray<char> ballast(2 * ballast_bytes);
+    for (std::size_t left = runs; left > 0; --left)
+      require_success(
+          cudaMemcpyAsync(ballast.data() + ballast_bytes, ballast.data(), ballast_bytes, cudaMemcpyDefault));
+    const auto before = record();
+    batch();
+    const auto after = record();
+    require_success(cudaEventSynchronize(after.get()));
+    float milliseconds = 0;
+    require_success(cudaEventElapsedTime(&milliseconds, before.get(), after.get()));
+    return 1e-3 * milliseconds;
+  };
+  return contender;
 }
 
 }  // namespace bench

@@ -1,6 +1,7 @@
 #include "cublaslt.hpp"
 
 #include <cstdint>
+#include <optional>
 
 #include "cublas.hpp"
 
@@ -24,9 +25,10 @@ auto lt_layout(std::size_t rows, std::size_t columns) {
                    static_cast<std::int64_t>(rows));
 }
 
+/// With a bias, the result passes through GELU.
 template <class T, class Result>
 Contender lt_gemm(const Shape& shape, const Random<T>& host_a, const Random<T>& host_b, const Samples& right,
-                  bool fast_accumulation) {
+                  bool fast_accumulation, const std::optional<CudaArray<Result>>& bias = {}) {
   using Scalar = std::conditional_t<std::is_integral_v<T>, std::int32_t, float>;
   const auto handle = lt_object(cublasLtCreate, cublasLtDestroy);
   const auto product = lt_object(cublasLtMatmulDescCreate, cublasLtMatmulDescDestroy,
@@ -36,6 +38,10 @@ Contender lt_gemm(const Shape& shape, const Random<T>& host_a, const Random<T>& 
   };
   set(CUBLASLT_MATMUL_DESC_TRANSA, std::int32_t{CUBLAS_OP_T});
   if (fast_accumulation) set(CUBLASLT_MATMUL_DESC_FAST_ACCUM, std::int8_t{1});
+  if (bias) {
+    set(CUBLASLT_MATMUL_DESC_EPILOGUE, std::uint32_t{CUBLASLT_EPILOGUE_GELU_BIAS});
+    set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, static_cast<const void*>(bias->data()));
+  }
   const auto a_layout = lt_layout<T>(shape.k, shape.m);
   const auto b_layout = lt_layout<T>(shape.k, shape.n);
   const auto c_layout = lt_layout<Result>(shape.m, shape.n);
@@ -54,7 +60,7 @@ Contender lt_gemm(const Shape& shape, const Random<T>& host_a, const Random<T>& 
   const CudaArray<T> b(host_b);
   const CudaArray<Result> c(shape.m * shape.n);
   const CudaArray<char> workspace(workspace_bytes);
-  const auto run = [=] {
+  const auto run = [=, kept = bias] {
     const Scalar one = 1;
     const Scalar zero = 0;
     require_success(cublasLtMatmul(handle.get(), product.get(), &one, a.data(), a_layout.get(), b.data(),
@@ -83,6 +89,18 @@ void add_cublaslt_gemm([[maybe_unused]] Comparison& comparison, [[maybe_unused]]
   comparison.add_peer("cublaslt", [&] { return lt_gemm<T, Result>(shape, a, b, right, false); });
   if (!std::is_integral_v<T>)
     comparison.add_peer("cublaslt-fast", [&] { return lt_gemm<T, Result>(shape, a, b, right, true); });
+#endif
+}
+
+void add_cublaslt_layer([[maybe_unused]] Comparison& comparison, [[maybe_unused]] const Session& session,
+                        [[maybe_unused]] const GemmCase<kgen::Half>& gemm,
+                        [[maybe_unused]] const Random<kgen::Half>& bias, [[maybe_unused]] const Samples& right) {
+#ifdef KGEN_BENCH_CUBLAS
+  using kgen::Half;
+  if (!session.wants("cublaslt") || cublas_for(session) == nullptr) return;
+  comparison.add_peer("cublaslt", [&] {
+    return lt_gemm<Half, Half>(gemm.shape, gemm.host_a, gemm.host_b, right, false, CudaArray<Half>(bias));
+  });
 #endif
 }
 

@@ -1,7 +1,7 @@
-// cuBLASLt as the peer for products of 8-bit operands.
+// cuBLASLt as the peer for products of 8-bit operands, and for a fused layer.
 #pragma once
 
-#include "../data.hpp"
+#include "../gemm_case.hpp"
 
 namespace bench {
 
@@ -10,5 +10,9 @@ namespace bench {
 template <class T, class Result>
 void add_cublaslt_gemm(Comparison& comparison, const Session& session, const Shape& shape, const Random<T>& a,
                        const Random<T>& b, const Samples& right);
+
+/// GELU(A^T B + bias), by cuBLASLt's own epilogue. The bias has an element for each row.
+void add_cublaslt_layer(Comparison& comparison, const Session& session, const GemmCase<kgen::Half>& gemm,
+                        const Random<kgen::Half>& bias, const Samples& right);
 
 }  // namespace bench

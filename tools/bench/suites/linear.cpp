@@ -1,10 +1,11 @@
-// A half-precision linear layer with bias and GELU in one kernel, beside a GEMM and then an element-wise kernel.
+// A half-precision linear layer with bias and GELU in one kernel, beside cuBLASLt's and beside two kernels.
 #include <cmath>
 
 #include "blas_contender.hpp"
 #include "gemm_case.hpp"
 #include "kgen/cuda.hpp"
 #include "peers/cublas.hpp"
+#include "peers/cublaslt.hpp"
 
 namespace bench::linear_suite {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 using kgen::Half;
 using kgen::Value;
 
-/// As in examples/linear_layer.cpp. Every contender uses it.
+/// As in examples/linear_layer.cpp. Every contender but cuBLASLt uses it.
 Value gelu(const Value& x) {
   const Value a = fabs(x);
   return fmax(x, 0) - a * native_exp2(((-0.02764564F * a - 0.48822164F) * a - 1.14093672F) * a - 1);
@@ -60,6 +61,7 @@ class Layer {
       add_unfused(comparison, blas);
       add_cublas(comparison);
     }
+    add_cublaslt_layer(comparison, session_, gemm_, host_bias_, right_);
     session_.compare(comparison);
   }
 
@@ -132,7 +134,7 @@ void run(const Session& session) {
   }
 }
 
-const Suite suite("linear", "A half layer with bias and GELU fused, beside a GEMM and a second kernel", run);
+const Suite suite("linear", "A half layer with bias and GELU fused, beside cuBLASLt and two kernels", run);
 
 }  // namespace
 }  // namespace bench::linear_suite

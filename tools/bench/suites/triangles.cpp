@@ -124,7 +124,7 @@ template <bool solves>
 void run(const Session& session) {
   const kgen::Blas blas = blas_for(session);
   const std::size_t side = session.on_gpu() ? 4096 : 1024;
-  for (const char precision : session.precisions("s")) {
+  for (const char precision : session.precisions(solves ? "sd" : "s")) {
     for (const Shape& shape : session.shapes({{side, side}})) {
       if (precision == 's') TriangleCase<float>(session, shape, solves).compare(blas, precision);
       if (precision == 'd') TriangleCase<double>(session, shape, solves).compare(blas, precision);
