@@ -21,27 +21,27 @@ __kernel __attribute__((reqd_work_group_size(WGS, 1, 1)))
 void Axpy(const long n, const double2 alpha, const __global double2* x, const long x_offset, const long x_inc,
     __global double2* y, const long y_offset, const long y_inc) {
   const long first = (long)get_group_id(0) * TILE;
-  const __global double2* x_tile = x + (x_offset + first * x_inc);
-  __global double2* y_tile = y + (y_offset + first * y_inc);
   const long item = (long)get_local_id(0);
   if (first + TILE <= n) {
     // All loads come before the first store, so that they are in flight together
     #pragma promote_to_registers
-    double2 sums[TILE / (WGS * VW)];
+    double2 held[1][TILE / (WGS * VW)];
     #pragma unroll
     for (int _w = 0; _w < TILE / (WGS * VW); _w++) {
-      sums[_w] = (alpha.y == 0.0 ? x_tile[(_w * WGS + item) * VW * x_inc] * alpha.x :
-          kgen_multiply_cdouble(alpha, x_tile[(_w * WGS + item) * VW * x_inc])) +
-          y_tile[(_w * WGS + item) * VW * y_inc];
+      held[0][_w] = (alpha.y == 0.0 ? (x + x_offset)[(first + (_w * WGS + item) * VW) * x_inc] * alpha.x :
+          kgen_multiply_cdouble(alpha, (x + x_offset)[(first + (_w * WGS + item) * VW) * x_inc])) +
+          (y + y_offset)[(first + (_w * WGS + item) * VW) * y_inc];
     }
     #pragma unroll
     for (int _w = 0; _w < TILE / (WGS * VW); _w++) {
-      y_tile[(_w * WGS + item) * VW * y_inc] = sums[_w];
+      (y + y_offset)[(first + (_w * WGS + item) * VW) * y_inc] = held[0][_w];
     }
   } else {
-    for (long i = item; i < min(n - first, (long)TILE); i += (long)WGS) {
-      y_tile[i * y_inc] = (alpha.y == 0.0 ? x_tile[i * x_inc] * alpha.x :
-          kgen_multiply_cdouble(alpha, x_tile[i * x_inc])) + y_tile[i * y_inc];
+    for (long i = first + item; i < min(n, first + TILE); i += (long)WGS) {
+      const double2 result =
+          (alpha.y == 0.0 ? (x + x_offset)[i * x_inc] * alpha.x :
+          kgen_multiply_cdouble(alpha, (x + x_offset)[i * x_inc])) + (y + y_offset)[i * y_inc];
+      (y + y_offset)[i * y_inc] = result;
     }
   }
 }

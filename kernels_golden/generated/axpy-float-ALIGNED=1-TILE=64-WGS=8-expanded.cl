@@ -11,21 +11,21 @@ __kernel __attribute__((reqd_work_group_size(8, 1, 1)))
 void Axpy(const long n, const float alpha, const __global float* x, const long x_offset, const long x_inc,
     __global float* y, const long y_offset, const long y_inc) {
   const long first = (long)get_group_id(0) * 64L;
-  const __global float* x_tile = x + (x_offset + first * x_inc);
-  __global float* y_tile = y + (y_offset + first * y_inc);
   const long item = (long)get_local_id(0);
-  if (first + 64L <= n && (x_inc == 1L && y_inc == 1L)) {
+  if (first + 64L <= n && x_inc == 1L && y_inc == 1L) {
     // All loads come before the first store, so that they are in flight together
-    float4 sums_0;
-    float4 sums_1;
-    sums_0 = alpha * *(const __global float4*)(x_tile + item * 4L) + *(__global float4*)(y_tile + item * 4L);
-    sums_1 = alpha * *(const __global float4*)(x_tile + (8L + item) * 4L) +
-        *(__global float4*)(y_tile + (8L + item) * 4L);
-    *(__global float4*)(y_tile + item * 4L) = sums_0;
-    *(__global float4*)(y_tile + (8L + item) * 4L) = sums_1;
+    float4 held_0_0;
+    float4 held_0_1;
+    held_0_0 = alpha * *(const __global float4*)(x + x_offset + (first + item * 4L)) +
+        *(__global float4*)(y + y_offset + (first + item * 4L));
+    held_0_1 = alpha * *(const __global float4*)(x + x_offset + (first + (8L + item) * 4L)) +
+        *(__global float4*)(y + y_offset + (first + (8L + item) * 4L));
+    *(__global float4*)(y + y_offset + (first + item * 4L)) = held_0_0;
+    *(__global float4*)(y + y_offset + (first + (8L + item) * 4L)) = held_0_1;
   } else {
-    for (long i = item; i < min(n - first, 64L); i += 8L) {
-      y_tile[i * y_inc] += alpha * x_tile[i * x_inc];
+    for (long i = first + item; i < min(n, first + 64L); i += 8L) {
+      const float result = alpha * (x + x_offset)[i * x_inc] + (y + y_offset)[i * y_inc];
+      (y + y_offset)[i * y_inc] = result;
     }
   }
 }

@@ -15,24 +15,24 @@ __kernel __attribute__((reqd_work_group_size(WGS, 1, 1)))
 void Axpy(const long n, const float alpha, const __global float* x, const long x_offset, const long x_inc,
     __global float* y, const long y_offset, const long y_inc) {
   const long first = (long)get_group_id(0) * TILE;
-  const __global float* x_tile = x + (x_offset + first * x_inc);
-  __global float* y_tile = y + (y_offset + first * y_inc);
   const long item = (long)get_local_id(0);
-  if (first + TILE <= n && (x_inc == 1L && y_inc == 1L)) {
+  if (first + TILE <= n && x_inc == 1L && y_inc == 1L) {
     // All loads come before the first store, so that they are in flight together
     #pragma promote_to_registers
-    float4 sums[TILE / (WGS * VW)];
+    float4 held[1][TILE / (WGS * VW)];
     #pragma unroll
     for (int _w = 0; _w < TILE / (WGS * VW); _w++) {
-      sums[_w] = alpha * vload4(0, x_tile + (_w * WGS + item) * VW) + vload4(0, y_tile + (_w * WGS + item) * VW);
+      held[0][_w] = alpha * vload4(0, x + x_offset + (first + (_w * WGS + item) * VW)) +
+          vload4(0, y + y_offset + (first + (_w * WGS + item) * VW));
     }
     #pragma unroll
     for (int _w = 0; _w < TILE / (WGS * VW); _w++) {
-      vstore4(sums[_w], 0, y_tile + (_w * WGS + item) * VW);
+      vstore4(held[0][_w], 0, y + y_offset + (first + (_w * WGS + item) * VW));
     }
   } else {
-    for (long i = item; i < min(n - first, (long)TILE); i += (long)WGS) {
-      y_tile[i * y_inc] += alpha * x_tile[i * x_inc];
+    for (long i = first + item; i < min(n, first + TILE); i += (long)WGS) {
+      const float result = alpha * (x + x_offset)[i * x_inc] + (y + y_offset)[i * y_inc];
+      (y + y_offset)[i * y_inc] = result;
     }
   }
 }

@@ -158,7 +158,7 @@ void GemmCpu(const long m, const long n, const long k, const long batch, const _
                 const double2 from_b = panel_b[s + _j * (KC + VW)];
                 #pragma unroll
                 for (int _i = 0; _i < MR / VW; _i++) {
-                  accumulators[_j][_i] = kgen_multiply_add_cdouble(from_a[_i], from_b, accumulators[_j][_i]);
+                  accumulators[_j][_i] = kgen_multiply_add_cdouble(from_b, from_a[_i], accumulators[_j][_i]);
                 }
               }
             }

@@ -149,18 +149,18 @@ void GemmCpu(const long m, const long n, const long k, const long batch, const _
               from_a_1 = ((__global float4*)panel_a)[s * 2L + 1L];
               {
                 const float from_b = panel_b[s];
-                accumulators_0_0 += from_a_0 * from_b;
-                accumulators_0_1 += from_a_1 * from_b;
+                accumulators_0_0 += from_b * from_a_0;
+                accumulators_0_1 += from_b * from_a_1;
               }
               {
                 const float from_b = panel_b[s + 12L];
-                accumulators_1_0 += from_a_0 * from_b;
-                accumulators_1_1 += from_a_1 * from_b;
+                accumulators_1_0 += from_b * from_a_0;
+                accumulators_1_1 += from_b * from_a_1;
               }
               {
                 const float from_b = panel_b[s + 24L];
-                accumulators_2_0 += from_a_0 * from_b;
-                accumulators_2_1 += from_a_1 * from_b;
+                accumulators_2_0 += from_b * from_a_0;
+                accumulators_2_1 += from_b * from_a_1;
               }
             }
             if (step > 0L) {

@@ -201,7 +201,7 @@ void GemmCpu(const long m, const long n, const long k, const long batch, const _
                 const float from_b = panel_b[s + _j * (KC + VW)];
                 #pragma unroll
                 for (int _i = 0; _i < MR / VW; _i++) {
-                  accumulators[_j][_i] += from_a[_i] * from_b;
+                  accumulators[_j][_i] += from_b * from_a[_i];
                 }
               }
             }

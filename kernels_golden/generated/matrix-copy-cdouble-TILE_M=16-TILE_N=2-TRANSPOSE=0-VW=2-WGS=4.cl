@@ -111,7 +111,7 @@ void MatrixCopy(const long m, const long n, const double2 alpha, const __global 
     for (int step = 0; step < steps_i * steps_j; step++) {
       const int start = step % steps_i * items_i * VW;
       const int j = step / steps_i * items_j;
-      if (start + VW - 1 < rows_left && j < columns_left) {
+      if ((start + VW - 1 < rows_left && j < columns_left) || !(start < rows_left && j < columns_left)) {
         continue;
       }
       #pragma unroll 1

@@ -54,7 +54,7 @@ void MatrixCopy(const long m, const long n, const float alpha, const __global fl
     #pragma unroll 1
     for (int step = 0; step < 4; step++) {
       const int j = step * 2;
-      if (3 < rows_left && j < columns_left) {
+      if ((3 < rows_left && j < columns_left) || !(0 < rows_left && j < columns_left)) {
         continue;
       }
       #pragma unroll 1
@@ -96,7 +96,8 @@ void MatrixCopy(const long m, const long n, const float alpha, const __global fl
     #pragma unroll 1
     for (int step = 0; step < 4; step++) {
       const int j = step * 4;
-      if (3 < rows_left_1 && j < columns_left_1 && 0 - j >= band_least && 3 - j <= band_most) {
+      if ((3 < rows_left_1 && j < columns_left_1 && 0 - j >= band_least && 3 - j <= band_most) ||
+          !(0 < rows_left_1 && j < columns_left_1 && 4 - j > band_least && 0 - j <= band_most)) {
         continue;
       }
       #pragma unroll 1

@@ -64,7 +64,7 @@ void MatrixCopy(const long m, const long n, const float alpha, const __global fl
     for (int step = 0; step < steps_i * steps_j; step++) {
       const int start = step % steps_i * items_i * VW;
       const int j = step / steps_i * items_j;
-      if (start + VW - 1 < rows_left && j < columns_left) {
+      if ((start + VW - 1 < rows_left && j < columns_left) || !(start < rows_left && j < columns_left)) {
         continue;
       }
       #pragma unroll 1
@@ -113,7 +113,7 @@ void MatrixCopy(const long m, const long n, const float alpha, const __global fl
     for (int step = 0; step < steps_i_1 * steps_j_1; step++) {
       const int start = step % steps_i_1 * items_i_1 * VW;
       const int j = step / steps_i_1 * items_j_1;
-      if (start + VW - 1 < rows_left_1 && j < columns_left_1) {
+      if ((start + VW - 1 < rows_left_1 && j < columns_left_1) || !(start < rows_left_1 && j < columns_left_1)) {
         continue;
       }
       #pragma unroll 1

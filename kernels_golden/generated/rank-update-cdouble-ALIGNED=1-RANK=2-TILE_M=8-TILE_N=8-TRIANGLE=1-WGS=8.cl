@@ -170,14 +170,20 @@ void RankUpdate(const long m, const long n, const double2 alpha, const __global 
           band_least && _i * items_i * VW + VW - 1 - _j * items_j <= band_most) {
         const cdouble4 sum = kgen_multiply_add_cdouble4_cdouble_cdouble4(of_rows[1][_i], of_columns[1][_j],
             kgen_multiply_add_cdouble4_cdouble_cdouble4(of_rows[0][_i], of_columns[0][_j], held[_j][_i]));
-        *(__global cdouble4*)(first +
-            (_j * items_j * ld + (a_growth * (_j * items_j * (_j * items_j - 1) / 2) + _i * items_i * VW))) =
-            (cdouble4){hermitian != 0 && row - column == (long)(_j * items_j - _i * items_i * VW) ?
-            (double2)(sum.x.x, 0.0) : sum.x, hermitian != 0 && row - column ==
-            (long)(_j * items_j - (_i * items_i * VW + 1)) ? (double2)(sum.y.x, 0.0) : sum.y, hermitian != 0 &&
-            row - column == (long)(_j * items_j - (_i * items_i * VW + 2)) ? (double2)(sum.z.x, 0.0) : sum.z,
-            hermitian != 0 && row - column == (long)(_j * items_j - (_i * items_i * VW + 3)) ? (double2)(sum.w.x, 0.0) :
-            sum.w};
+        if (row - column + _i * items_i * VW - _j * items_j == 0L || row - column + _i * items_i * VW - _j * items_j ==
+            (long)(1 - VW)) {
+          *(__global cdouble4*)(first +
+              (_j * items_j * ld + (a_growth * (_j * items_j * (_j * items_j - 1) / 2) + _i * items_i * VW))) =
+              (cdouble4){hermitian != 0 && row - column == (long)(_j * items_j - _i * items_i * VW) ?
+              (double2)(sum.x.x, 0.0) : sum.x, hermitian != 0 && row - column ==
+              (long)(_j * items_j - (_i * items_i * VW + 1)) ? (double2)(sum.y.x, 0.0) : sum.y, hermitian != 0 &&
+              row - column == (long)(_j * items_j - (_i * items_i * VW + 2)) ? (double2)(sum.z.x, 0.0) : sum.z,
+              hermitian != 0 && row - column == (long)(_j * items_j - (_i * items_i * VW + 3)) ?
+              (double2)(sum.w.x, 0.0) : sum.w};
+        } else {
+          *(__global cdouble4*)(first +
+              (_j * items_j * ld + (a_growth * (_j * items_j * (_j * items_j - 1) / 2) + _i * items_i * VW))) = sum;
+        }
       }
     }
   }
@@ -187,8 +193,9 @@ void RankUpdate(const long m, const long n, const double2 alpha, const __global 
     for (int step = 0; step < steps_i * steps_j; step++) {
       const int start = step % steps_i * items_i * VW;
       const int j = step / steps_i * items_j;
-      if (start + VW - 1 < rows_left && j < columns_left && start - j >= band_least && start + VW - 1 - j <=
-          band_most) {
+      if ((start + VW - 1 < rows_left && j < columns_left && start - j >= band_least && start + VW - 1 - j <=
+          band_most) || !(start < rows_left && j < columns_left && start + VW - j > band_least && start - j <=
+          band_most)) {
         continue;
       }
       #pragma unroll 1

@@ -49,10 +49,18 @@ void RankUpdate(const long m, const long n, const float alpha, const __global fl
   of_columns_0_0 = 0.0f;
   of_columns_0_1 = 0.0f;
   if (2 <= rows_left) {
-    of_rows_0_0 = (float2)((x + x_offset)[row * x_inc], (x + x_offset)[(row + 1L) * x_inc]);
+    if (x_inc == 1L) {
+      of_rows_0_0 = vload2(0, x + x_offset + row);
+    } else {
+      of_rows_0_0 = (float2)((x + x_offset)[row * x_inc], (x + x_offset)[(row + 1L) * x_inc]);
+    }
   }
   if (10 <= rows_left) {
-    of_rows_0_1 = (float2)((x + x_offset)[(row + 8L) * x_inc], (x + x_offset)[(row + 9L) * x_inc]);
+    if (x_inc == 1L) {
+      of_rows_0_1 = vload2(0, x + x_offset + (row + 8L));
+    } else {
+      of_rows_0_1 = (float2)((x + x_offset)[(row + 8L) * x_inc], (x + x_offset)[(row + 9L) * x_inc]);
+    }
   }
   if (0 < columns_left) {
     of_columns_0_0 = alpha * (y + y_offset)[column * y_inc];
@@ -81,7 +89,7 @@ void RankUpdate(const long m, const long n, const float alpha, const __global fl
     for (int step = 0; step < 4; step++) {
       const int start = step % 2 * 4 * 2;
       const int j = step / 2;
-      if (start + 2 - 1 < rows_left && j < columns_left) {
+      if ((start + 2 - 1 < rows_left && j < columns_left) || !(start < rows_left && j < columns_left)) {
         continue;
       }
       #pragma unroll 1

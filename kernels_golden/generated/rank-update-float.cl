@@ -69,10 +69,14 @@ void RankUpdate(const long m, const long n, const float alpha, const __global fl
   #pragma unroll
   for (int _i = 0; _i < steps_i; _i++) {
     if (_i * items_i * VW + VW <= rows_left) {
-      of_rows[0][_i] = (float4)((x + x_offset)[(row + _i * items_i * VW) * x_inc],
-          (x + x_offset)[(row + (_i * items_i * VW + 1)) * x_inc],
-          (x + x_offset)[(row + (_i * items_i * VW + 2)) * x_inc],
-          (x + x_offset)[(row + (_i * items_i * VW + 3)) * x_inc]);
+      if (x_inc == 1L) {
+        of_rows[0][_i] = vload4(0, x + x_offset + (row + _i * items_i * VW));
+      } else {
+        of_rows[0][_i] = (float4)((x + x_offset)[(row + _i * items_i * VW) * x_inc],
+            (x + x_offset)[(row + (_i * items_i * VW + 1)) * x_inc],
+            (x + x_offset)[(row + (_i * items_i * VW + 2)) * x_inc],
+            (x + x_offset)[(row + (_i * items_i * VW + 3)) * x_inc]);
+      }
     }
   }
   #pragma unroll
@@ -96,7 +100,7 @@ void RankUpdate(const long m, const long n, const float alpha, const __global fl
     for (int step = 0; step < steps_i * steps_j; step++) {
       const int start = step % steps_i * items_i * VW;
       const int j = step / steps_i * items_j;
-      if (start + VW - 1 < rows_left && j < columns_left) {
+      if ((start + VW - 1 < rows_left && j < columns_left) || !(start < rows_left && j < columns_left)) {
         continue;
       }
       #pragma unroll 1

@@ -1,4 +1,4 @@
-// Parameters: BLOCK=7 SYSTEMS=8 WGS=2 VW=2
+// Parameters: BLOCK=7 SYSTEMS=8 WGS=2 VW=2 MULTIPLY=0
 //
 // Launch TriangularSolve with
 //   global size ((count + 7) / 8 * 2)
@@ -54,14 +54,9 @@ cdouble2 kgen_divide_cdouble2_double(const cdouble2 a, const double b) {
 }
 
 cdouble2 kgen_multiply_cdouble2_cdouble(const cdouble2 a, const double2 b) {
-  const double2 ib = (double2)(-b.y, b.x);
   cdouble2 r;
-  double4 v;
-  v = (double4)(a.x, a.y);
-  v = v.s0022 * (double4)(b, b) +
-      v.s1133 * (double4)(ib, ib);
-  r.x = v.s01;
-  r.y = v.s23;
+  r.x = kgen_multiply_cdouble(a.x, b);
+  r.y = kgen_multiply_cdouble(a.y, b);
   return r;
 }
 
@@ -116,7 +111,7 @@ void TriangularSolve(const int n, const long count, const double2 alpha, const _
       const cdouble2 solved = l[unknown][unknown].y == 0.0 ?
           kgen_divide_cdouble2_double(*(__local cdouble2*)&x[unknown][j], l[unknown][unknown].x) :
           kgen_divide_cdouble2_cdouble(*(__local cdouble2*)&x[unknown][j], l[unknown][unknown]);
-      for (int i = unknown + 1 + (int)get_local_id(0) / items_j; i < n; i += WGS / items_j) {
+      for (int i = unknown + 1 + (int)get_local_id(0) / items_j; i < min(n, BLOCK); i += WGS / items_j) {
         *(__local cdouble2*)&x[i][j] =
             kgen_subtract_cdouble2(*(__local cdouble2*)&x[i][j], kgen_multiply_cdouble2_cdouble(solved, l[i][unknown]));
       }

@@ -49,6 +49,12 @@ class Reach {
     return least_ ? inside && i - last_j >= *least_ && last_i - j <= *most_ : inside;
   }
 
+  /// Whether it holds any of the `height` elements from (i, j) down.
+  [[nodiscard]] Value touches(const Value& i, const Value& j, const Value& height) const {
+    const Value inside = i < rows_ && j < columns_;
+    return least_ ? inside && i + height - j > *least_ && i - j <= *most_ : inside;
+  }
+
  private:
   /// No tile is so large that it could tell the difference.
   static Value within_int(const Value& distance) { return convert(clamp(distance, -(1 << 30), 1 << 30), i32); }
@@ -101,7 +107,7 @@ class TileWalk {
     const auto lanes_of_run = [&](Value step) {
       const Value start = k_.let("start", down(step % steps_i));
       const Value j = k_.let("j", along(step / steps_i));
-      k_.if_(reach.holds(start, j, vw_), [&] { k_.continue_(); });
+      k_.if_(reach.holds(start, j, vw_) || !reach.touches(start, j, vw_), [&] { k_.continue_(); });
       const auto lane = [&](Value i) { k_.if_(reach.holds(i, j), [&] { visit(i, j); }); };
       k_.for_("i", start, start + vw_, lane).unroll_by(1);
     };

@@ -36,8 +36,14 @@ class Definitions {
   virtual void notice(Type /*type*/) {}
 
   [[nodiscard]] bool has_vectors() const { return syntax_.vector_literal != nullptr; }
+  /// Whether the language lacks this vector, so that the source defines it and its operations.
   [[nodiscard]] bool is_struct_vector(Type type) const {
     return type.lanes() > 1 && (type.is_complex() || !has_vectors());
+  }
+  /// Whether it is a complex vector that is defined as a real one, which has 4, 8 or 16 lanes.
+  [[nodiscard]] bool is_held_as_reals(Type type) const {
+    const int lanes = type.lanes();
+    return target_.complex_as_reals && has_vectors() && type.is_complex() && (lanes == 2 || lanes == 4 || lanes == 8);
   }
 
   [[nodiscard]] const char* helper_qualifier() const {
@@ -76,7 +82,8 @@ class Definitions {
 
   /// A vector from its lanes, or a complex number from its parts.
   Code construct(Type type, const Codes& parts) {
-    const char* pattern = has_vectors() && !is_struct_vector(type) ? syntax_.vector_literal : syntax_.struct_literal;
+    const bool is_struct = !has_vectors() || (is_struct_vector(type) && !is_held_as_reals(type));
+    const char* pattern = is_struct ? syntax_.struct_literal : syntax_.vector_literal;
     const bool looks_like_cast = pattern[0] == '(';
     return {filled(pattern, {type_name(type), listed(parts)}), type,
             looks_like_cast ? Binding::prefix : Binding::postfix};
@@ -85,7 +92,7 @@ class Definitions {
   /// One lane of a vector. A scalar stands for every lane.
   Code lane(const Code& vector, int index) {
     if (vector.type.lanes() == 1) return vector;
-    const Code picked = member(vector, lane_names(vector.type.lanes(), {index}), vector.type.element());
+    const Code picked = member(vector, lane_name(vector.type, index), vector.type.element());
     return vector.type.is_mask() ? cast(boolean, picked) : picked;
   }
 
@@ -125,8 +132,8 @@ class Definitions {
         for (const Code& parameter : parameters) lanes.push_back(lane(parameter, i));
         const Code value = scalar(lanes);
         const bool all_ones = result.is_mask() && has_vectors();
-        lines += cat({"r.", lane_names(result.lanes(), {i}), " = ",
-                      all_ones ? prefixed("-", i32, value).text : value.text, ";\n"});
+        lines +=
+            cat({"r.", lane_name(result, i), " = ", all_ones ? prefixed("-", i32, value).text : value.text, ";\n"});
       }
       return lines + "return r;";
     });
@@ -155,6 +162,10 @@ class Definitions {
  private:
   static Layer layer_of(Type vector) { return vector.is_complex() ? Layer::complex_vector : Layer::vector; }
 
+  [[nodiscard]] std::string lane_name(Type vector, int index) const {
+    return is_held_as_reals(vector) ? lane_names(16, {2 * index, 2 * index + 1}) : lane_names(vector.lanes(), {index});
+  }
+
   static std::string space_tag(Memory memory) {
     static constexpr const char* spaces[] = {"_private", "_global", "_local", "_constant"};
     return cat({memory.writable ? "" : "_const", memory.is_volatile ? "_volatile" : "",
@@ -162,6 +173,11 @@ class Definitions {
   }
 
   void define_vector(Type type) {
+    if (is_held_as_reals(type)) {
+      const Type reals = type.element().real().vector(2 * type.lanes());
+      defined_[{layer_of(type), type.name()}] = cat({"typedef ", type_name(reals), " ", type.name(), ";\n"});
+      return;
+    }
     std::vector<std::string> lanes;
     for (int i = 0; i < type.lanes(); i++) lanes.push_back(lane_names(type.lanes(), {i}));
     const std::string members = cat({"  ", type_name(type.element()), " ", joined(lanes), ";\n"});

@@ -9,8 +9,15 @@
 
 namespace kgen::detail {
 
+/// A pointer to complex numbers, as one to their parts.
+inline std::string to_parts(Dialect& dialect, const Code& pointer) {
+  return dialect.cast_to_pointer(pointer.type.real(), pointer.source->memory, pointer).text;
+}
+
 /// `first` points to the first lane.
 inline Code load_vector(Dialect& dialect, Type type, const Code& first) {
+  if (dialect.is_held_as_reals(type))
+    return {filled(dialect.syntax().load_vector, {std::to_string(2 * type.lanes()), to_parts(dialect, first)}), type};
   const std::string lanes = std::to_string(type.lanes());
   if (!dialect.is_struct_vector(type)) return {filled(dialect.syntax().load_vector, {lanes, first.text}), type};
   return dialect.support_call("vload" + lanes, Layer::function, type, {first}, [&](const Codes&) {
@@ -21,6 +28,10 @@ inline Code load_vector(Dialect& dialect, Type type, const Code& first) {
 }
 
 inline Code store_vector(Dialect& dialect, const Code& value, const Code& first) {
+  if (dialect.is_held_as_reals(value.type)) {
+    const std::string parts = std::to_string(2 * value.type.lanes());
+    return {filled(dialect.syntax().store_vector, {parts, to_parts(dialect, first), value.text}), Type()};
+  }
   const std::string lanes = std::to_string(value.type.lanes());
   if (!dialect.is_struct_vector(value.type))
     return {filled(dialect.syntax().store_vector, {lanes, first.text, value.text}), Type()};

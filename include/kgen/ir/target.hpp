@@ -83,6 +83,8 @@ struct Target {
   int warp_size = 32;
   /// Put `#line` before each statement, so that the device's compiler names the author's file and line.
   bool line_directives = false;
+  /// In OpenCL, hold a complex vector as one vector of reals, and not as a struct. A CPU is several times faster so.
+  bool complex_as_reals = false;
 
   /// The defaults for a device, from its CL_DEVICE_VENDOR and whether it is a GPU.
   static Target for_vendor(const std::string& vendor_name, bool is_gpu = true) {
@@ -94,6 +96,7 @@ struct Target {
     target.inline_helpers = vendor == Vendor::nvidia || vendor == Vendor::arm || vendor == Vendor::qualcomm;
     target.require_work_group_size = vendor != Vendor::qualcomm;
     target.moving_pointers = gpu != Vendor::intel;
+    target.complex_as_reals = !is_gpu;
     if (gpu == Vendor::arm) target.style = Style::expanded;
     if (gpu == Vendor::nvidia) target.sub_groups = SubGroups::warps;
     return target;

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kgen/backends/opencl/complex_scaling.hpp"
+#include "kgen/backends/opencl/complex_as_reals.hpp"
 #include "kgen/backends/opencl/halves.hpp"
 #include "kgen/backends/opencl/sub_groups.hpp"
 #include "kgen/emit/entry_points.hpp"
@@ -94,11 +94,8 @@ class OpenClDialect : public Dialect {
 
   Code own_operation(Opcode op, Type result, const Codes& operands) override {
     const Code& a = operands[0];
-    if (op == Opcode::multiply && scales_as_reals(a.type, operands[1].type)) {
-      return support_call("multiply", Layer::lanewise_function, result, operands, [&](const Codes& parameters) {
-        return complex_scaling(*this, parameters[0], parameters[1]);
-      });
-    }
+    if (const Type vector = result.is_complex() ? result : a.type; is_held_as_reals(vector))
+      return ComplexAsReals(*this, vector).apply(op, result, operands);
     if (op == Opcode::min || op == Opcode::max)
       return call(cat({result.is_floating() ? "f" : "", op == Opcode::min ? "min" : "max"}), result, operands);
     if (result.lanes() == 1 || result.is_complex()) return {};

@@ -117,14 +117,14 @@ inline blas_kernels::GemvParameters model_gemv(const Plan& plan, const NarrowPro
   return p;
 }
 
-/// Whether it is faster than gemm-pipelined, by measurements on NVIDIA's GPUs.
+/// Whether it is faster than the tiled kernels, by measurements on NVIDIA's GPUs and on PoCL.
 inline bool gemv_beats_tiles(const Plan& plan, const NarrowProduct& product) {
-  if (plan.on_cpu()) return false;
   const Type type = product.gemm.type;
   const bool aligned = product.a_aligned_to(widest_load(plan, type));
   // Shorter sums do not repay their meeting in local memory.
   const Index least_k = product.vectors == 1 || product.transpose ? 64 : 1024;
   if (product.gemm.k < least_k) return false;
+  if (plan.on_cpu()) return product.vectors == 1;
   if (product.vectors == 1) return aligned || product.transpose || !type.is_storage_only();
   // Narrow loads or wide numbers leave a work-item too few outputs for what it reads of x.
   constexpr Index most_bytes = 32;

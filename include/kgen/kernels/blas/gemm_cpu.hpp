@@ -81,8 +81,9 @@ inline void multiply_panels(Builder& k, const GemmCpuParameters::Constants& c, T
     k.unroll("_i", vectors, [&](Value i) { from_a[i] = panel_a.as(vector)[s * vectors + i]; });
     k.unroll("_j", c.nr, [&](Value j) {
       const Value from_b = k.let("from_b", panel_b(s, j));
+      // A complex product swaps the parts of its second factor, which this way is done once for all columns.
       k.unroll("_i", vectors,
-               [&](Value i) { accumulators(j, i) = multiply_add(from_a[i], from_b, accumulators(j, i)); });
+               [&](Value i) { accumulators(j, i) = multiply_add(from_b, from_a[i], accumulators(j, i)); });
     });
   };
   k.for_("s", 0, steps, one_step).unroll_by(vector.is_complex() ? 1 : 4);

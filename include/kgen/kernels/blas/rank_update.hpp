@@ -77,7 +77,13 @@ inline Program rank_update(Type real, const RankUpdateParameters& p) {
   for (int term = 0; term < p.rank; ++term) {
     k.unroll("_i", walk.steps_i, [&](Value step) {
       k.if_(walk.down(step) + c.vw <= reach.rows(), [&] {
-        of_rows(term, step) = make_vector(p.vw, [&](int lane) { return operand_i(term, walk.down(step) + lane); });
+        const VectorArgument& along_i = term == 0 ? x : y;
+        // A device that needs A aligned would need the same of a run of this vector.
+        k.if_(!p.aligned && along_i.inc == 1, [&] {
+           of_rows(term, step) = conj_if(conjugate_i, along_i.run(row + walk.down(step), p.vw, false));
+         }).else_([&] {
+          of_rows(term, step) = make_vector(p.vw, [&](int lane) { return operand_i(term, walk.down(step) + lane); });
+        });
       });
     });
     k.unroll("_j", walk.steps_j, [&](Value step) {
@@ -96,7 +102,11 @@ inline Program rank_update(Type real, const RankUpdateParameters& p) {
     };
     const Value sum = k.let("sum", fold(p.rank, held(run.step_j, run.step_i), add));
     const auto lane_of = [&](int lane) { return settled(sum.lane(lane), run.i + lane, run.j); };
-    vector_of(run) = may_be_hermitian ? make_vector(p.vw, lane_of) : sum;
+    // A whole run within a triangle can meet the diagonal only with its first or its last element.
+    const Value below = row - column + run.i - run.j;
+    k.if_(may_be_hermitian && (below == 0 || below == 1 - c.vw), [&] {
+       vector_of(run) = make_vector(p.vw, lane_of);
+     }).else_([&] { vector_of(run) = sum; });
   });
   walk.leftovers(reach, [&](const Value& i, const Value& j) {
     const auto add = [&](const Value& so_far, int term) {
