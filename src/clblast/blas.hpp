@@ -2,20 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "src/clblast/arguments.hpp"
+#include "src/clblast/batched_factor.hpp"
 
 namespace kgen::drop_in {
-
-/// The vectors or matrices of a batch, which share a buffer and an increment or ld.
-struct AtOffsets {
-  cl_mem buffer;
-  const size_t* offsets;
-  size_t step;
-
-  [[nodiscard]] BlasMatrix matrix(size_t item) const { return {buffer, offsets[item], step}; }
-};
 
 class Routines : public Blas {
   template <class T>
@@ -70,11 +63,20 @@ class Routines : public Blas {
                          const AtOffsets& a, const AtOffsets& b, const Given* betas, const AtOffsets& c,
                          size_t count) const {
     require_arrays(count, {alphas, a.offsets, b.offsets, betas, c.offsets});
+    std::vector<cl::Event> pending;
+    const auto factor = [&](const char* name, const AtOffsets& given, Op op, size_t rows, size_t columns) {
+      if ((op == Op::none) == (layout == kgen::Layout::row_major)) std::swap(rows, columns);
+      BatchedFactor matrices{name, given, rows, columns};
+      matrices.part_lines<T>(*this, queue_, count, pending);
+      return matrices;
+    };
+    const BatchedFactor left = factor("a", a, op_a, m, k);
+    const BatchedFactor right = factor("b", b, op_b, k, n);
     std::vector<GemmItem<T>> items;
     items.reserve(count);
     for (size_t i = 0; i < count; ++i)
-      items.push_back({m, n, k, scalar(alphas[i]), a.matrix(i), b.matrix(i), scalar(betas[i]), c.matrix(i)});
-    return Blas::gemm_batched<T>(layout, op_a, op_b, items);
+      items.push_back({m, n, k, scalar(alphas[i]), left.matrix(i), right.matrix(i), scalar(betas[i]), c.matrix(i)});
+    return Blas::gemm_batched<T>(layout, op_a, op_b, items, pending);
   }
 
   /// CLBlast's strides may be negative.

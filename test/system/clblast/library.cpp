@@ -104,6 +104,30 @@ TEST_SUITE("device") {
     CHECK(download<Complex>(y) == Complexes{{-5, 4}, {2, 3}});
   }
 
+  TEST_CASE("as CLBlast: the lines of a batch's factors may overlap") {
+    const cl::Buffer signal = upload(Floats{1, 2, 3, 4, 5});
+    const cl::Buffer taps = upload(Floats{1, 10, 100});
+    const float ones[] = {1, 1};
+    const size_t starts[] = {0, 1};
+    const size_t same[] = {0, 0};
+    const size_t apart[] = {0, 3};
+    // Each result is `k` taps times `n` windows on the signal, which are `ld` apart.
+    const auto slide = [&](size_t n, size_t k, size_t ld, CLBlastStatusCode expected = CLBlastSuccess) {
+      const cl::Buffer c = upload(Floats(6));
+      CHECK(CLBlastSgemmBatched(columns, plain, plain, 1, n, k, ones, taps(), same, 1, signal(), starts, ld, ones, c(),
+                                apart, 1, 2, queue(), nullptr) == expected);
+      const cl::Buffer mirrored = upload(Floats(6));
+      CLBlastSgemmBatched(CLBlastLayoutRowMajor, plain, CLBlastTransposeYes, n, 1, k, ones, signal(), starts, ld,
+                          taps(), same, k, ones, mirrored(), apart, 1, 2, queue(), nullptr);
+      CHECK(download<float>(mirrored) == download<float>(c));
+      return download<float>(c);
+    };
+    CHECK(slide(3, 2, 1) == Floats{21, 32, 43, 32, 43, 54});
+    CHECK(slide(2, 3, 1) == Floats{321, 432, 0, 432, 543, 0});
+    CHECK(slide(3, 2, 0) == Floats{21, 21, 21, 32, 32, 32});
+    CHECK(slide(3, 3, 1, CLBlastInsufficientMemoryB) == Floats(6));
+  }
+
   TEST_CASE("as CLBlast: complex scalars and results") {
     const cl::Buffer x = upload(Complexes{{1, -2}, {-3, 4}});
     const cl::Buffer result = upload(Complexes(2, {7, 7}));
