@@ -2,6 +2,7 @@
 
 option(KGEN_WERROR "Treat warnings as errors" OFF)
 option(KGEN_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(KGEN_QUICK_BUILD "Compile the library as one unit and optimise little: for tests, not for timing" OFF)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -50,9 +51,10 @@ if(KGEN_SANITIZE)
 endif()
 
 target_link_libraries(kgen_compiled PRIVATE kgen_settings)
+set_target_properties(kgen_compiled PROPERTIES UNITY_BUILD ${KGEN_QUICK_BUILD})
 # With no build type the library is optimised, since kgen-bench times it. The catalogue only describes kernels.
 if(NOT CMAKE_BUILD_TYPE)
-  target_compile_options(kgen_compiled PRIVATE -O2)
+  target_compile_options(kgen_compiled PRIVATE $<IF:$<BOOL:${KGEN_QUICK_BUILD}>,-O1,-O2>)
   set_source_files_properties(src/catalogue.cpp PROPERTIES COMPILE_OPTIONS -O0)
 endif()
 
@@ -62,7 +64,7 @@ function(kgen_add_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg UNOPTIMISED "" "")
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE kgen_settings kgen::compiled)
-  if(NOT CMAKE_BUILD_TYPE AND NOT arg_UNOPTIMISED)
+  if(NOT CMAKE_BUILD_TYPE AND NOT arg_UNOPTIMISED AND NOT KGEN_QUICK_BUILD)
     target_compile_options(${name} PRIVATE -O2)
   endif()
 endfunction()

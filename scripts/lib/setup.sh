@@ -61,7 +61,8 @@ configure() {
   local folder=$1
   shift
   if [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then set -- -G Ninja "$@"; fi
-  cmake -S . -B "$folder" --log-level=WARNING -DKGEN_TEST_JOINED="${KGEN_TEST_JOINED:-OFF}" "$@"
+  cmake -S . -B "$folder" --log-level=WARNING -DKGEN_TEST_JOINED="${KGEN_TEST_JOINED:-OFF}" \
+    -DKGEN_QUICK_BUILD="${KGEN_QUICK_BUILD:-OFF}" "$@"
 }
 
 # build FOLDER [TARGET...]
