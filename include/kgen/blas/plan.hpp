@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -151,6 +152,13 @@ class Plan {
       }
     }
     attempt(nullptr, add_launches);
+  }
+
+  /// Adds launches that are only a step of the present path. They are untuned, and none is the call's main kernel.
+  void aside(AddLaunches add_launches) {
+    const std::tuple before{choice_used_, main_family_, main_};
+    attempt(nullptr, add_launches);
+    std::tie(choice_used_, main_family_, main_) = before;
   }
 
   /// False while a tuning entry of another family is being tried: a path then declines.

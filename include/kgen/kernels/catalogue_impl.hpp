@@ -6,6 +6,7 @@
 #include "kgen/kernels/blas/band_product.hpp"
 #include "kgen/kernels/blas/band_solve.hpp"
 #include "kgen/kernels/blas/band_sweep.hpp"
+#include "kgen/kernels/blas/gemm_as_reals.hpp"
 #include "kgen/kernels/blas/gemm_cpu.hpp"
 #include "kgen/kernels/blas/gemm_pipelined.hpp"
 #include "kgen/kernels/blas/gemm_split_sum.hpp"
@@ -93,6 +94,8 @@ inline std::vector<Family> every_family() {
                         std::vector<Type>{f16, bf16, f32, f64}, own::gemm_tensor);
   families.emplace_back("tf32-pack", "Rounds or splits a float operand, for gemm-tensor", std::vector<Type>{f32},
                         own::tf32_pack);
+  families.emplace_back("gemm-as-reals", "Writes a complex operand as a real one, for the real products",
+                        std::vector<Type>{complex_f32, complex_f64}, own::gemm_as_reals);
   const std::vector<Type> narrow{f16, bf16};
   families.emplace_back("attention", "Attention, forward, without storing the scores", narrow,
                         ml_kernels::attention_family);

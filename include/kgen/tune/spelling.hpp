@@ -33,7 +33,7 @@ struct TunedRoutine {
 };
 
 inline constexpr std::array<TunedRoutine, 5> tuned_routines{{
-    {"gemm", "M N K", "NN NT TN TT", "gemm gemm-direct gemm-cpu gemm-pipelined gemm-tensor gemv"},
+    {"gemm", "M N K", "NN NT TN TT", "gemm gemm-direct gemm-cpu gemm-pipelined gemm-tensor gemm-as-reals gemv"},
     {"gemv", "M N", "N T", "gemv"},
     {"ger", "M N", "", "ger rank-update"},
     {"omatcopy", "M N", "T N", "matrix-copy transpose transpose-pad copy-pad"},

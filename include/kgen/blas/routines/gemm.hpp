@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "kgen/blas/gemm/as_reals.hpp"
 #include "kgen/blas/gemm/classic.hpp"
 #include "kgen/blas/gemm/cpu.hpp"
 #include "kgen/blas/gemm/gpu.hpp"
@@ -34,8 +35,8 @@ inline void plan_gemm(Plan& plan, GemmProblem problem) {
   const char* variant = variants[2 * flag(problem.op_a != Op::none) + flag(problem.op_b != Op::none)];
   plan.tuned({"gemm", problem.type, {problem.m, problem.n, problem.k}, variant}, [&] {
     // The most particular path comes first.
-    for (const GemmPath path : {gemm_on_tensor_cores, gemm_by_gemv, gemm_on_gpu, gemm_on_cpu, gemm_by_classic_tiles,
-                                gemm_by_classic_direct}) {
+    for (const GemmPath path : {gemm_on_tensor_cores, gemm_by_gemv, gemm_by_reals, gemm_on_gpu, gemm_on_cpu,
+                                gemm_by_classic_tiles, gemm_by_classic_direct}) {
       if (path(plan, problem)) return;
     }
   });
