@@ -69,7 +69,8 @@ void RankUpdate(const long m, const long n, const double2 alpha, const __global 
   const int columns_left = (int)clamp(n - column, -1073741824L, 1073741824L);
   const int band_least = (int)clamp(least - row + column, -1073741824L, 1073741824L);
   const int band_most = (int)clamp(most - row + column, -1073741824L, 1073741824L);
-  if (row - column + TILE_M <= least || row - column - TILE_N >= most) {
+  const long corner = (long)get_group_id(0) * TILE_M - (long)get_group_id(1) * TILE_N;
+  if (corner + TILE_M <= least || corner - TILE_N >= most) {
     return;
   }
   __global double2* first = a + (a_offset + column * a_ld + a_growth * (column * (column - 1L) / 2L) + row);

@@ -140,6 +140,10 @@ TEST_SUITE("device") {
     check_symm<float>(blas(), Layout::col_major, Side::left, Triangle::lower, 300, 2);
   }
 
+  TEST_CASE("a triangle so small that a GPU gives each work-item a column") {
+    check_triangle_updates<float>(blas_for(kgen::DeviceType::gpu), Layout::col_major, Triangle::lower, 4);
+  }
+
   TEST_CASE_TEMPLATE("seeded random shapes", T, KGEN_PRECISIONS) {
     check_at_random<T>(blas(), kgen::test::sweeping() ? 40 : 2, kgen::test::sweeping() ? 700 : 200);
   }

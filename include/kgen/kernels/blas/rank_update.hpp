@@ -55,7 +55,9 @@ inline Program rank_update(Type real, const RankUpdateParameters& p) {
   Reach reach(k, m - row, n - column);
   if (p.triangle) {
     reach.limit_to_band(k, least - row + column, most - row + column);
-    k.if_(row - column + c.tile_m <= least || row - column - c.tile_n >= most, [&] { k.return_(); });
+    // Whole groups leave together: Intel's CPU compiler drops the wrong work-items if their numbers take part.
+    const Value corner = k.let("corner", k.group_id(0, i64) * c.tile_m - k.group_id(1, i64) * c.tile_n);
+    k.if_(corner + c.tile_m <= least || corner - c.tile_n >= most, [&] { k.return_(); });
   }
   const auto grown = [&](const Value& j) { return p.triangle ? a_growth * (j * (j - 1) / 2) : k.literal(i32, 0); };
   const Pointer first = k.let("first", a + (a_offset + column * a_ld + grown(column) + row));
