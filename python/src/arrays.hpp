@@ -104,6 +104,15 @@ class ArrayCall {
     return found;
   }
 
+  /// nanobind's own refusal would not name the argument.
+  template <class Number>
+  Number number(const char* name, nb::handle given, const char* wanted = "a number") const {
+    Number value{};
+    if (!nb::try_cast(given, value))
+      refuse_type(detail::cat({name, " must be ", wanted, ", not ", nb::inst_name(given).c_str()}));
+    return value;
+  }
+
   /// Replaces an `out` of None by a new array.
   View result(nb::object& out, const Shape& shape, Type type, Use use = Use::written, const char* name = "out") {
     if (out.is_none()) {

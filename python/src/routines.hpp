@@ -17,8 +17,10 @@ namespace kgen::python::bound {
 
 using nb::handle;
 
-inline nb::object matmul(handle a, handle b, nb::object out, Scalar alpha, Scalar beta, handle queue) {
+inline nb::object matmul(handle a, handle b, nb::object out, handle given_alpha, handle given_beta, handle queue) {
   ArrayCall call("matmul", queue, {a, b, out});
+  const auto alpha = call.number<Scalar>("alpha", given_alpha);
+  const auto beta = call.number<Scalar>("beta", given_beta);
   View left = call.view("a", a, Use::read);
   View right = call.view("b", b, Use::read);
   if (beta != 0.0 && out.is_none()) call.job.refuse("beta multiplies out, which is not given");
@@ -39,9 +41,12 @@ inline nb::object solve_triangular(handle a, handle b, nb::object out, int op, b
   return out;
 }
 
-inline nb::object attention(handle q, handle k, handle v, nb::object out, bool causal, std::optional<Index> keys_before,
-                            std::optional<Index> keys_after, std::optional<float> scale, handle queue) {
+inline nb::object attention(handle q, handle k, handle v, nb::object out, bool causal, handle before, handle after,
+                            handle given_scale, handle queue) {
   ArrayCall call("attention", queue, {q, k, v, out});
+  const auto keys_before = call.number<std::optional<Index>>("keys_before", before, "an integer");
+  const auto keys_after = call.number<std::optional<Index>>("keys_after", after, "an integer");
+  const auto scale = call.number<std::optional<float>>("scale", given_scale, "a real number");
   const View queries = call.view("q", q, Use::read);
   if (!queries.type.is_storage_only())
     call.refuse_type(detail::cat({"q is ", numpy_name(queries.type), ", but must be float16 or bfloat16"}));
@@ -53,15 +58,17 @@ inline nb::object attention(handle q, handle k, handle v, nb::object out, bool c
   return out;
 }
 
-inline void axpy(Scalar alpha, handle x, handle y, handle queue) {
+inline void axpy(handle given_alpha, handle x, handle y, handle queue) {
   ArrayCall call("axpy", queue, {x, y});
+  const auto alpha = call.number<Scalar>("alpha", given_alpha);
   View from = call.view("x", x, Use::read);
   View to = call.view("y", y, Use::both);
   call.run([&] { python::axpy(call.job, alpha, std::move(from), std::move(to)); });
 }
 
-inline void scal(Scalar alpha, handle x, handle queue) {
+inline void scal(handle given_alpha, handle x, handle queue) {
   ArrayCall call("scal", queue, {x});
+  const auto alpha = call.number<Scalar>("alpha", given_alpha);
   View vector = call.view("x", x, Use::both);
   call.run([&] { python::scal(call.job, alpha, std::move(vector)); });
 }
@@ -81,8 +88,10 @@ inline void swap(handle x, handle y, handle queue) {
   call.run([&] { exchange(call.job, first, second, [](const Call& on, auto... given) { return on.swap(given...); }); });
 }
 
-inline void rot(handle x, handle y, double c, double s, handle queue) {
+inline void rot(handle x, handle y, handle cosine, handle sine, handle queue) {
   ArrayCall call("rot", queue, {x, y});
+  const auto c = call.number<double>("c", cosine, "a real number");
+  const auto s = call.number<double>("s", sine, "a real number");
   const View first = call.view("x", x, Use::both);
   const View second = call.view("y", y, Use::both);
   call.run([&] {

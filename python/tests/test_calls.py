@@ -80,6 +80,8 @@ def test_a_mismatch_is_named(context, queue):
         (lambda: kgen.matmul(a, np.ones(4)), TypeError, "b must be a pyopencl.array.Array, not ndarray"),
         (lambda: kgen.matmul(None, a), TypeError, "a must be a pyopencl.array.Array, not NoneType"),
         (lambda: kgen.matmul(a, ones(queue, 4, dtype="float64")), TypeError, "b is float64, but a is float32"),
+        (lambda: kgen.axpy(a[0, 0], a, a), TypeError, "alpha must be a number, not pyopencl.array.Array"),
+        (lambda: kgen.attention(half, half, half, keys_before=0.5), TypeError, "keys_before must be an integer, not float"),
         (lambda: kgen.sum(ones(queue, 4, dtype="int32")), TypeError, "x is int32, but must be float16"),
         (lambda: kgen.sum(ones(queue, 4, dtype=">f4")), TypeError, "x is >f4"),
         (lambda: kgen.sum(a.with_queue(None)), ValueError, "x has no queue"),
