@@ -59,6 +59,9 @@ def test_a_context_is_let_go_once_its_queue_is_dropped(context, queue):
         kgen.copy(ones(cl.CommandQueue(own), 0))
         assert own.reference_count > before
         step()
+        deadline = time.monotonic() + 10  # a driver's own thread may hold the queue a little longer
+        while own.reference_count > before and time.monotonic() < deadline:
+            time.sleep(0.01)
         assert own.reference_count == before
 
 
