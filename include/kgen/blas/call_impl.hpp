@@ -59,6 +59,7 @@ KGEN_DETAIL_BODY std::vector<std::string> tunable_families(Engine& engine, const
   if (routine == "omatcopy") return {"matrix-copy"};
   if (routine != "gemm") return {};
   if (Plan(engine).on_cpu()) return {"gemm-cpu"};
+  if (precision.is_complex()) return {"gemm-pipelined", as_reals_family};
   const auto any = [](const MmaInstruction&) { return true; };
   if (tensor_cores_serve(engine, precision) && try_rows(engine, precision, gemm_trial, any, any))
     return {"gemm-tensor", "gemm-pipelined"};
