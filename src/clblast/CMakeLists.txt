@@ -51,9 +51,8 @@ set_target_properties(kgen-clblast PROPERTIES OUTPUT_NAME clblast SOVERSION 1 LI
                                               LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 if(NOT APPLE)
   # nodelete: a driver may still hold one of its callbacks when a program closes it.
-  target_sources(kgen-clblast PRIVATE keep_statics.cpp)
   target_link_options(kgen-clblast PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
-                                           LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit LINKER:--gc-sections)
+                                           LINKER:-z,nodelete LINKER:--gc-sections)
 endif()
 
 include(CMakePackageConfigHelpers)

@@ -228,7 +228,7 @@ class Setup {
   }
 
   [[nodiscard]] const TestInput& planned(const std::string& name) const {
-    static const TestInput usual;
+    static const TestInput& usual = *new TestInput;
     const auto found = plan_.arguments.find(name);
     return found != plan_.arguments.end() ? found->second : usual;
   }

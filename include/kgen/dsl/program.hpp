@@ -253,7 +253,7 @@ class Program {
 };
 
 inline const detail::Storage& detail::storage_of(const Program& program) {
-  static const Storage empty;
+  static const Storage& empty = *new Storage;
   return program.storage_ != nullptr ? *program.storage_ : empty;
 }
 

@@ -90,33 +90,33 @@ auto define(const Parameters& parameters, Program& program) {
 #define KGEN_DETAIL_ROW(r, macro, i, row) macro row
 #define KGEN_DETAIL_EACH(macro, rows) BOOST_PP_SEQ_FOR_EACH_I(KGEN_DETAIL_ROW, macro, rows)
 
-#define KGEN_DETAIL_PARAMETERS(rows)                                                                        \
-  KGEN_DETAIL_EACH(KGEN_DETAIL_FIELD, rows)                                                                 \
-  template <class KgenField>                                                                                \
-  struct KgenFields {                                                                                       \
-    KGEN_DETAIL_EACH(KGEN_DETAIL_MIRROR, rows)                                                              \
-  };                                                                                                        \
-  template <class KgenMake>                                                                                 \
-  static auto kgen_fields(const KgenMake& kgen_make) {                                                      \
-    std::size_t kgen_next = 0;                                                                              \
-    return KgenFields<decltype(kgen_make(0))>{KGEN_DETAIL_EACH(KGEN_DETAIL_MAKE, rows)};                    \
-  }                                                                                                         \
-  static const std::vector<::kgen::Parameter>& kgen_declared() {                                            \
-    static const std::vector<::kgen::Parameter> kgen_all{KGEN_DETAIL_EACH(KGEN_DETAIL_DESCRIBE, rows)};     \
-    return kgen_all;                                                                                        \
-  }                                                                                                         \
-  [[nodiscard]] std::vector<int> kgen_values() const { return {KGEN_DETAIL_EACH(KGEN_DETAIL_READ, rows)}; } \
-  void kgen_assign(const int* kgen_next) { KGEN_DETAIL_EACH(KGEN_DETAIL_WRITE, rows) }                      \
-  /* The same fields as integers that know their names, for `constrain`. */                                 \
-  using Terms = KgenFields<::kgen::detail::Term>;                                                           \
-  /* The same fields as named constants of a program: what `define` returns. */                             \
-  using Constants = KgenFields<::kgen::Value>;                                                              \
-  /* Throws ParameterError, with the rule and the numbers. */                                               \
-  void validate() const { ::kgen::detail::validate(*this); }                                                \
-  /* Validates, lists the values in the program's header, and returns the Constants. */                     \
-  template <class KgenProgram>                                                                              \
-  auto define(KgenProgram& kgen_program) const {                                                            \
-    return ::kgen::detail::define(*this, kgen_program);                                                     \
+#define KGEN_DETAIL_PARAMETERS(rows)                                                                                 \
+  KGEN_DETAIL_EACH(KGEN_DETAIL_FIELD, rows)                                                                          \
+  template <class KgenField>                                                                                         \
+  struct KgenFields {                                                                                                \
+    KGEN_DETAIL_EACH(KGEN_DETAIL_MIRROR, rows)                                                                       \
+  };                                                                                                                 \
+  template <class KgenMake>                                                                                          \
+  static auto kgen_fields(const KgenMake& kgen_make) {                                                               \
+    std::size_t kgen_next = 0;                                                                                       \
+    return KgenFields<decltype(kgen_make(0))>{KGEN_DETAIL_EACH(KGEN_DETAIL_MAKE, rows)};                             \
+  }                                                                                                                  \
+  static const std::vector<::kgen::Parameter>& kgen_declared() {                                                     \
+    static const auto& kgen_all = *new std::vector<::kgen::Parameter>{KGEN_DETAIL_EACH(KGEN_DETAIL_DESCRIBE, rows)}; \
+    return kgen_all;                                                                                                 \
+  }                                                                                                                  \
+  [[nodiscard]] std::vector<int> kgen_values() const { return {KGEN_DETAIL_EACH(KGEN_DETAIL_READ, rows)}; }          \
+  void kgen_assign(const int* kgen_next) { KGEN_DETAIL_EACH(KGEN_DETAIL_WRITE, rows) }                               \
+  /* The same fields as integers that know their names, for `constrain`. */                                          \
+  using Terms = KgenFields<::kgen::detail::Term>;                                                                    \
+  /* The same fields as named constants of a program: what `define` returns. */                                      \
+  using Constants = KgenFields<::kgen::Value>;                                                                       \
+  /* Throws ParameterError, with the rule and the numbers. */                                                        \
+  void validate() const { ::kgen::detail::validate(*this); }                                                         \
+  /* Validates, lists the values in the program's header, and returns the Constants. */                              \
+  template <class KgenProgram>                                                                                       \
+  auto define(KgenProgram& kgen_program) const {                                                                     \
+    return ::kgen::detail::define(*this, kgen_program);                                                              \
   }
 
 #define KGEN_PARAMETERS(...) KGEN_DETAIL_PARAMETERS(BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__))

@@ -106,6 +106,6 @@ inline std::vector<Family> every_family() {
 }  // namespace kgen::detail
 
 KGEN_DETAIL_BODY const std::vector<kgen::Family>& kgen::kernels::catalogue() {
-  static const std::vector<Family> families = detail::every_family();
+  static const auto& families = *new auto(detail::every_family());
   return families;
 }

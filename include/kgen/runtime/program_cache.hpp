@@ -138,7 +138,7 @@ class CacheSlot {
 
  private:
   static MemoryCache& memory() {
-    static MemoryCache cache(std::size_t{64} << 20U);
+    static MemoryCache& cache = *new MemoryCache(std::size_t{64} << 20U);
     return cache;
   }
 

@@ -16,7 +16,7 @@ std::shared_ptr<Value> find_living(const Key& key, const Make& make) {
     std::weak_ptr<Value> value;
   };
   static std::mutex mutex;
-  static List<Entry> entries;
+  static auto& entries = *new List<Entry>;
   const std::lock_guard lock(mutex);
   Entry* vacant = nullptr;
   for (Entry& entry : entries) {

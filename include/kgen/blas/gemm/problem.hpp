@@ -19,7 +19,7 @@ struct Fusion {
   ListView<HostArgument> arguments = {};
 
   [[nodiscard]] const Epilogue& epilogue() const {
-    static const Epilogue none;
+    static const Epilogue& none = *new Epilogue;
     return code != nullptr ? *code : none;
   }
 };

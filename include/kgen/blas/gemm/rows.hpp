@@ -60,7 +60,7 @@ using MakeTrial = Trial (*)(const DeviceInfo& device, const MmaInstruction& row)
 
 /// The process caches every verdict, and the program cache a pass. A failure may be a temporary lack of memory.
 inline bool passes_trial(const Device& device, const Trial& trial) {
-  static SearchCache<std::string, bool> verdicts;
+  static auto& verdicts = *new SearchCache<std::string, bool>;
   const DeviceInfo& info = device.info();
   Source record;
   record.text = "passed its trial:\n" + trial.source.text;

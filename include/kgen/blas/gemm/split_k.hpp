@@ -15,7 +15,7 @@ inline Index most_splits(const Plan& plan, const GemmProblem& gemm) {
 
 /// The product that writes partial results, unscaled and unrounded. Split s of `item` is matrix `item * splits + s`.
 inline GemmProblem into_partials(Plan& plan, GemmProblem gemm, Index splits) {
-  static const Epilogue as_float{{}, f32};
+  static const Epilogue& as_float = *new Epilogue{{}, f32};
   gemm.c = plan.scratch(gemm.type.arithmetic(), round_up(gemm.m, 8), gemm.n * gemm.batch * splits);
   gemm.c.stride = gemm.c.ld * gemm.n;
   gemm.alpha = 1;

@@ -114,24 +114,24 @@ class WeightFormat {
 
 /// GGUF's Q4_0: a scale, then 16 bytes that hold weights 0 to 15 in their low halves and the rest in their high halves.
 inline const WeightFormat& q4_0() {
-  static const WeightFormat format{32, 18, [](const PackedBlock& block, Value i) {
-                                     return block.scaled(0, {2 + (i & 15), (i >> 4) * 4, 4, 8});
-                                   }};
+  static const auto& format = *new WeightFormat{32, 18, [](const PackedBlock& block, Value i) {
+                                                  return block.scaled(0, {2 + (i & 15), (i >> 4) * 4, 4, 8});
+                                                }};
   return format;
 }
 
 /// GGUF's Q8_0: a scale, then 32 signed bytes.
 inline const WeightFormat& q8_0() {
-  static const WeightFormat format{32, 34, [](const PackedBlock& block, Value i) {
-                                     return block.scaled(0, {2 + i, 0, 8, 0, true});
-                                   }};
+  static const auto& format = *new WeightFormat{32, 34, [](const PackedBlock& block, Value i) {
+                                                  return block.scaled(0, {2 + i, 0, 8, 0, true});
+                                                }};
   return format;
 }
 
 /// GGUF's Q4_K: eight runs of 32 weights. Each run has a 6-bit scale and a 6-bit minimum, which two halves scale in
 /// turn.
 inline const WeightFormat& q4_k() {
-  static const WeightFormat format{
+  static const auto& format = *new WeightFormat{
       256, 144, [](const PackedBlock& block, Value i) {
         const Value run = i >> 5;
         // The last four runs have their low four bits in the last four bytes, and their top two in the first eight.

@@ -13,14 +13,14 @@ namespace kgen {
 
 /// Among the rows of one device and type, the fastest comes first.
 inline const std::vector<MmaInstruction>& mma_instructions() {
-  static const std::vector<MmaInstruction> table = [] {
+  static const auto& table = *new auto([] {
     std::vector<MmaInstruction> rows;
     detail::tiles::add_nvidia_rows(rows);
     detail::tiles::add_amd_rows(rows);
     detail::tiles::add_intel_rows(rows);
     for (const Type type : {f32, f64, i32}) rows.push_back(multiply_add_instruction(type));
     return rows;
-  }();
+  }());
   return table;
 }
 
