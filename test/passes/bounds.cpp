@@ -85,6 +85,9 @@ TEST_CASE_FIXTURE(Sketch, "an index that is guarded, or that the checks cannot d
     small[i] = 0;
     k.if_(i == 15, [&] { k.break_(); });
   });
+  const auto fill_below = [&](const Value& end) { k.for_("j", 0, end, [&](Value j) { small[j] = 0; }); };
+  k.if_(lid < n, [&] { fill_below(lid); });
+  k.for_("i", 0, n, 32, fill_below);
   const Var clamped = k.var("clamped", lid);
   k.if_(clamped >= n, [&] { clamped = n - 1; });
   small[clamped] = 0;

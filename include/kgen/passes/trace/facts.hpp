@@ -143,7 +143,8 @@ struct Flow {
       part.active[i] = truth_at(test.numbers, i) != 1 - truth ? at(active, i) : 0;
     compact(part.active);
     if (part.active.size() == 1 && part.active[0] == 0) part.active.clear();
-    if (!test.exact()) part.confined |= test.sources;
+    // Under `i < n`, what is known of i may never come about. So `j < i` leaves the same doubt about j.
+    if (!test.exact() || (test.sources & confined) != 0) part.confined |= test.sources;
     if (split == nullptr && test.varies) part.split = &condition;
     return part;
   }
