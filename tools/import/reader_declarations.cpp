@@ -166,8 +166,12 @@ const Declaration* Reader::declared(CXCursor cursor) {
   } else if (cursor.kind == CXCursor_EnumConstantDecl) {
     fix_all_in(clang_getCursorSemanticParent(cursor), "an enum is made from it");
     made.role = Role::constant;
-    made.value = integer_node(clang_getEnumConstantDeclValue(cursor), made.span);
-    made.type = made.value.type = type_of(clang_getCursorType(cursor));
+    made.type = type_of(clang_getCursorType(cursor));
+    made.value = integer_node(made.type.number.is_unsigned()
+                                  ? static_cast<std::int64_t>(clang_getEnumConstantDeclUnsignedValue(cursor))
+                                  : clang_getEnumConstantDeclValue(cursor),
+                              made.span);
+    made.value.type = made.type;
   } else {
     read_variable(cursor, made);
   }

@@ -22,6 +22,7 @@ typedef union {
 } Word;
 
 enum Colour { red = 2, green, blue = green * 3 };
+enum Flag { top_bit = 0x80000000 };
 
 __constant short steps[2][3] = {{1, -2}, 3, 4, 5};
 __constant float2 corners[] = {(float2)(0.5f), {1, 2}};
@@ -163,6 +164,7 @@ void corners_of_c(int a, int b, __global int* out) {
   seen |= b & 2;
   const uchar4 bytes = (uchar4)(a, b, 200, 1);
   out[0] = seen + ((uint)a << (MASK - 3)) + (((ulong)a * -7) >> 40) + (-bytes).y + as_uchar3(b).z;
+  out[1] = (b & top_bit) == top_bit;
 }
 
 int later(int* counter) { return tick(counter) + 1; }
