@@ -247,7 +247,13 @@ class CppWriter {
       case Cpp::number: return number(term);
       case Cpp::text: return text_literal(term, indent);
       case Cpp::choice: return code(*term.chosen(), indent);
-      case Cpp::infix: return detail::infix(term.op, term.type, part(0), part(1));
+      case Cpp::infix: {
+        Code sides[] = {part(0), part(1)};
+        for (Code& side : sides) {  // clang warns of an overloaded shift that is compared without parentheses
+          if (detail::is_comparison(term.op) && side.binding == Binding::shift) side = {side.within(Binding::sum), {}};
+        }
+        return detail::infix(term.op, term.type, sides[0], sides[1]);
+      }
       case Cpp::prefix: return detail::prefixed(detail::spelling(term.op), term.type, part(0));
       case Cpp::store:
         return {cat({part(0).text, " ", term.op == detail::Opcode::literal ? "" : detail::spelling(term.op), "= ",
