@@ -55,15 +55,20 @@ inline blas_kernels::BandSweepParameters model_sweep(const Plan& plan, const Ban
   blas_kernels::BandSweepParameters p;
   p.straight = by.straight != Pass::none;
   p.transposed = by.transposed != Pass::none;
-  p.vw = widest_load(plan, by.type);
+  const GpuFacts& facts = gpu_facts_of(plan.device());
+  // AMD's GPUs keep each column's address, and each lane's mask, in a few scalar registers.
+  const int most = facts.vendor == Vendor::amd ? 4 : 16;
+  p.vw = std::min(most, widest_load(plan, by.type));
   fit_width(plan, p, [&](int lanes) { return by.a.growth == 0 && by.a.stored.aligned_to(lanes); });
+  if (plan.on_cpu()) {
+    p.columns = by.type.is_complex() || by.a.width() < 256 ? 4 : 8;
+    p.wgs = 1;
+    return p;
+  }
+  // Each column takes an address, an element of x, a sum and a run, and together half of the registers.
   const Index bytes = bytes_of(by.type.arithmetic());
-  // On a GPU each column takes an address, an element of x, a sum and a run, and together half of the registers.
-  const Index registers_each = 2 + (2 + p.vw) * bytes / 4;
-  p.columns = plan.on_cpu()
-                  ? (by.type.is_complex() || by.a.width() < 256 ? 4 : 8)
-                  : power_of_two_covering(gpu_facts_of(plan.device()).registers / 4 / registers_each + 1, 2, 16);
-  p.wgs = plan.on_cpu() ? 1 : group_size(plan, by.a.width() > 256 * p.vw ? 128 : 32);
+  p.columns = power_of_two_covering(facts.registers / 4 / (2 + (2 + p.vw) * bytes / 4) + 1, 2, most);
+  p.wgs = group_size(plan, by.a.width() > 256 * p.vw ? 128 : 32);
   while (p.wgs > 1 && p.wgs * (p.columns + 1) * bytes > static_cast<Index>(local_budget(plan.device(), p.wgs)))
     p.wgs /= 2;
   return p;
