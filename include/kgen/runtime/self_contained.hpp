@@ -40,7 +40,9 @@ inline std::string spliced(std::string_view text) {
 inline bool may_name_a_file(const std::string& source) {
   const std::string joined_lines = spliced(source);
   const std::string_view text = joined_lines;
-  for (const std::string_view word : {"__has_include", "__has_embed", ".incbin", ".include"}) {
+  // ccache refuses any file that spells this directive out.
+  constexpr const char* include_binary = ".\x69ncbin";
+  for (const std::string_view word : {"__has_include", "__has_embed", include_binary, ".include"}) {
     if (text.find(word) != std::string_view::npos) return true;
   }
   for (const std::string_view hash : {"#", "%:", "?\?="}) {
