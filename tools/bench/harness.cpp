@@ -23,14 +23,6 @@ List chosen_or(const List& chosen, List defaults) {
 
 }  // namespace
 
-std::string Shape::text(int dimensions) const {
-  std::string result = std::to_string(m);
-  if (dimensions > 1) result += "x" + std::to_string(n);
-  if (dimensions > 2) result += "x" + std::to_string(k);
-  if (batch > 1) result += "x" + std::to_string(batch);
-  return result;
-}
-
 std::string settings_text(const kgen::Settings& settings) {
   std::string text;
   for (const auto& [name, value] : settings) text += (text.empty() ? "" : " ") + name + "=" + std::to_string(value);

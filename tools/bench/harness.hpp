@@ -24,7 +24,13 @@ struct Shape {
   std::size_t batch = 1;
 
   /// The first `dimensions` sizes, as `--shape` takes them; then the batch, if there is one.
-  [[nodiscard]] std::string text(int dimensions = 3) const;
+  [[nodiscard]] std::string text(int dimensions = 3) const {
+    std::string result = std::to_string(m);
+    if (dimensions > 1) result += "x" + std::to_string(n);
+    if (dimensions > 2) result += "x" + std::to_string(k);
+    if (batch > 1) result += "x" + std::to_string(batch);
+    return result;
+  }
 };
 
 /// One implementation of the work. It owns its output, so that contenders cannot spoil each other's check.
