@@ -60,8 +60,7 @@ TEST_CASE("one call checks every variant of a family") {
 TEST_CASE("no kernel of the catalogue raises an alarm") {
   for (const Family& family : kernels::catalogue()) {
     for (const Language language : {Language::opencl, Language::cuda}) {
-      if (language != Language::opencl && !sweeping()) continue;
-      const std::size_t sample = !sweeping() ? 1 : language == Language::opencl ? 600 : 300;
+      const std::size_t sample = (sweeping() ? 300 : 1) * (language == Language::opencl ? 2 : 1);
       for (const FamilyReport::Fault& fault : check_family(family, {{}, sample, {language}}).mistakes) {
         std::string settings;
         for (const auto& [name, value] : fault.settings) settings += " " + name + "=" + std::to_string(value);
