@@ -57,8 +57,9 @@ TEST_CASE("a device without double or images refuses a source that needs them") 
 TEST_CASE("sub-groups are found in an extension or in a feature of OpenCL 3.0, and a way with shuffles comes first") {
   using kgen::SubGroupApi;
   using kgen::SubGroups;
-  const auto found = [](int major, const std::string& extensions) {
+  const auto found = [](int major, const std::string& extensions, kgen::DeviceType type = kgen::DeviceType::cpu) {
     DeviceInfo info;
+    info.type = type;
     info.opencl_major = major;
     info.extensions = kgen::detail::words_of(extensions);
     return std::pair(info.target().sub_groups, info.target().sub_group_api);
@@ -69,6 +70,9 @@ TEST_CASE("sub-groups are found in an extension or in a feature of OpenCL 3.0, a
   CHECK(found(1, "cl_intel_subgroups") == std::pair(SubGroups::khr_shuffle, SubGroupApi::intel));
   CHECK(found(2, "cl_khr_subgroups cl_intel_subgroups") == std::pair(SubGroups::khr_shuffle, SubGroupApi::intel));
   CHECK(found(2, "cl_khr_subgroups") == std::pair(SubGroups::khr, SubGroupApi::khr));
+  const std::string both = "cl_khr_subgroups cl_khr_subgroup_shuffle cl_intel_subgroups";
+  CHECK(found(3, both).second == SubGroupApi::khr);
+  CHECK(found(3, both, kgen::DeviceType::gpu).second == SubGroupApi::intel);
   CHECK(found(1, "cl_khr_subgroups").first == SubGroups::none);
   CHECK(found(3, "cl_khr_subgroup_shuffle").first == SubGroups::none);
 }

@@ -62,9 +62,12 @@ struct DeviceInfo {
     if (cuts_loops_short()) result.style = Style::expanded;  // so that an unrolled loop surely takes none
     // Other drivers for NVIDIA's cards give the same vendor, and cannot shuffle by inline assembly.
     result.sub_groups = compute_capability >= 30 ? SubGroups::warps : SubGroups::none;
+    // Intel's own need no OpenCL C 3.0, in which its compiler 22.43 can build nothing for Ponte Vecchio.
+    const bool only_intels = is_gpu() && has_extension("cl_intel_subgroups");
     for (const SubGroups wanted : {SubGroups::khr_shuffle, SubGroups::khr}) {
       for (const detail::SubGroupApiFacts& api : detail::sub_group_apis) {
         if (result.sub_groups != SubGroups::none) return result;
+        if (only_intels && api.api != SubGroupApi::intel) continue;
         if (opencl_major < api.least_opencl_major || !has_extension(api.extension)) continue;
         if (wanted == SubGroups::khr_shuffle && !has_extension(api.shuffle_extension)) continue;
         result.sub_groups = wanted;

@@ -54,8 +54,6 @@ inline std::size_t local_budget(const DeviceInfo& device, int work_items) {
 inline Target blas_target(const DeviceInfo& device) {
   Target target = device.target();
   target.intel_sub_group_size = gpu_facts_of(device).sub_group_size;
-  // These need no OpenCL C 3.0, in which Intel's compiler 22.43 can build nothing for Ponte Vecchio.
-  if (device.is_gpu() && device.has_extension("cl_intel_subgroups")) target.sub_group_api = SubGroupApi::intel;
   return target;
 }
 
