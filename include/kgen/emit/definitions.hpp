@@ -59,7 +59,7 @@ class Definitions {
     if (const Record* record = data_of(type).record) return record->name;
     if (type.is_storage_only()) type = unsigned_twin(type);
     if (type.is_mask() && type.lanes() > 1) type = integer_type(lane_bytes(type), false, type.lanes());
-    if (type.is_complex() && type.lanes() == 1) type = type.real().vector(2);
+    if (type.is_complex() && type.lanes() == 1) type = as_reals(type);
     if (type.lanes() == 1) return type == i8 ? syntax_.signed_byte : type == i64 ? syntax_.signed_long : type.name();
     if (is_struct_vector(type) && defined_.count({layer_of(type), type.name()}) == 0) define_vector(type);
     return type.name();
@@ -174,7 +174,7 @@ class Definitions {
 
   void define_vector(Type type) {
     if (is_held_as_reals(type)) {
-      const Type reals = type.element().real().vector(2 * type.lanes());
+      const Type reals = as_reals(type);
       defined_[{layer_of(type), type.name()}] = cat({"typedef ", type_name(reals), " ", type.name(), ";\n"});
       return;
     }

@@ -129,6 +129,9 @@ class Type {
 
 namespace detail {
 
+/// The vector of reals that has the parts of a complex number, or of a vector of up to eight, in their order.
+inline Type as_reals(Type complex) { return complex.element().real().vector(2 * complex.lanes()); }
+
 struct RecordField {
   std::string name;
   Type type;

@@ -12,8 +12,7 @@ namespace kgen::detail {
 class ComplexAsReals {
  public:
   /// `vector` is the complex vector that is an operand or the result.
-  ComplexAsReals(Dialect& dialect, Type vector)
-      : dialect_(dialect), vector_(vector), reals_(vector.element().real().vector(2 * vector.lanes())) {}
+  ComplexAsReals(Dialect& dialect, Type vector) : dialect_(dialect), vector_(vector), reals_(as_reals(vector)) {}
 
   /// Nothing, for an operation that is left to go lane by lane.
   Code apply(Opcode op, Type result, const Codes& operands) {

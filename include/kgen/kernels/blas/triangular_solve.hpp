@@ -77,7 +77,7 @@ inline Program triangular_solve(Type real, const TriangularSolveParameters& p) {
     k.for_("j", k.local_id(0) % items_j * c.vw, c.systems, items_j * c.vw, body);
   };
   const auto each_row = [&](const Value& first_row, const auto& body) {
-    k.for_("i", first_row + k.local_id(0) / items_j, min(n, c.block), c.wgs / items_j, body).assume_no_overflow();
+    k.for_("i", first_row + k.local_id(0) / items_j, n, c.wgs / items_j, body).assume_no_overflow();
   };
   const Pointer result = p.multiply ? tile_of_b("product") : x;
   if (p.multiply) {
