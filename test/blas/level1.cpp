@@ -124,6 +124,9 @@ TEST_SUITE("device") {
     };
     CHECK(amax({3, -7, 7, 1, -7}) == 1);
     CHECK(amax(std::vector<float>(3000)) == 0);
+    std::vector<float> twice(4096);
+    twice[160] = twice[1024] = 1;  // a CPU comes to the second one first
+    CHECK(amax(twice) == 160);
     CHECK(amax({}) == 0);
     CHECK(amax({1, NAN, 2, NAN}) == 2);
     CHECK(amax({NAN, INFINITY, 2}) == 0);

@@ -41,7 +41,8 @@ inline blas_kernels::MatrixCopyParameters model_copy(const Plan& plan, const Cop
   const int elements =
       power_of_two_covering(bytes / bytes_of(copy.type.arithmetic()), least, std::min(4096, 128 * p.wgs));
   if (!plan.on_cpu() && width == widest) p.wgs = group_size(plan, std::max(1, elements / width / 2));
-  const int rows = (elements > 1024 ? 64 : 32) * (width < widest ? 2 : 1);
+  // A CPU gains most from long runs of writes.
+  const int rows = plan.on_cpu() ? elements / width : (elements > 1024 ? 64 : 32) * (width < widest ? 2 : 1);
   shape_tile(plan, p, elements, std::min(rows, elements / width), copy.m, copy.n);
   return p;
 }

@@ -27,7 +27,8 @@ void plan_map(Plan& plan, std::string_view family, const Generate& generate, con
     blas_kernels::VectorMapParameters model;
     model.vw = widest_load(plan, map.type);
     model.wgs = group_size(plan, plan.on_cpu() ? 64 : 256);
-    model.tile = model.wgs * model.vw * 2;
+    // On a CPU, each load of a work-item is a stream that the core fetches ahead in.
+    model.tile = model.wgs * model.vw * (plan.on_cpu() ? 4 : 2);
     auto p = plan.choose(family, model);
     fit_width(plan, p, [&](int lanes) { return aligned_to(map.vectors, lanes); });
     const std::uint64_t variant = (0 + ... + variant_of(result));

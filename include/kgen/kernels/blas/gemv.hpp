@@ -105,9 +105,11 @@ class GemvKernel {
     const auto x_run = [&](const Value& v, const Value& run, const Value& distance) {
       return x_at + (v * x_.ld + (distance + run * share.items * share.width) * x_inc);
     };
-    const RunStream a(k_, "held", real_, {walk.steps_j, walk.steps_i, p_.vw, k_.literal(i64, 1), p_.aligned, a_run},
+    const RunStream a(k_, "held", real_,
+                      {walk.steps_j, walk.steps_i, p_.vw, k_.literal(i64, 1), p_.aligned, !p_.aligned, a_run},
                       p_.ahead > 0);
-    const RunStream x(k_, "xs", real_, {c_.vectors, share.runs, share.width, x_inc, p_.aligned_x, x_run}, p_.ahead > 1);
+    const RunStream x(k_, "xs", real_, {c_.vectors, share.runs, share.width, x_inc, p_.aligned_x, !p_.aligned, x_run},
+                      p_.ahead > 1);
     const auto prefetch = [&](const Value& distance) {
       a.prefetch(distance);
       x.prefetch(distance);

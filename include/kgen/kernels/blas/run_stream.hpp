@@ -19,6 +19,8 @@ class RunStream {
     /// From one lane to the next in memory.
     Value inc;
     bool aligned;
+    /// A load of a vector may start anywhere, so it is worth asking at run time whether `inc` is 1.
+    bool loads_anywhere;
     /// Where a run starts, `distance` past the loop's present place.
     std::function<Pointer(const Value& row, const Value& column, const Value& distance)> start;
   };
@@ -56,7 +58,9 @@ class RunStream {
   [[nodiscard]] Value loaded(const Pointer& run) const {
     if (packed_) return run.as(u32)[0].aligned_vector(runs_.lanes / 2);
     if (runs_.inc.known() == 1) return vector_in(run[0], runs_.lanes, runs_.aligned);
-    return make_vector(runs_.lanes, [&](int lane) { return run[lane * runs_.inc]; });
+    const Value gathered = make_vector(runs_.lanes, [&](int lane) { return run[lane * runs_.inc]; });
+    if (!runs_.loads_anywhere || runs_.lanes == 1) return gathered;
+    return select(runs_.inc == 1, run[0].vector(runs_.lanes), gathered);
   }
 
   [[nodiscard]] Value widened(const Value& run) const {

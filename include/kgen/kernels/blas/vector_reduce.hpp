@@ -44,7 +44,10 @@ class SliceWalk {
   [[nodiscard]] Value is_empty() const { return n_ == 0; }
   [[nodiscard]] Value first_element() const { return vectors_[0].first[0]; }
 
-  /// Calls `visit(runs)` on this work-item's elements, in order: on LOADS runs of VW, and at last on single elements.
+  /// A lone work-item's loads lie far apart, since a CPU fetches ahead faster in several streams than in one.
+  [[nodiscard]] bool goes_in_order() const { return p_.wgs > 1; }
+
+  /// Calls `visit(runs)` on this work-item's elements: on LOADS runs of VW, and at last on single elements.
   template <class Visit>
   void each(const Visit& visit) const {
     const Value first = k_.let("first", begin());
@@ -58,9 +61,11 @@ class SliceWalk {
         run.elements.push_back(k_.let("element", vector.run(first + place, lanes, p_.aligned)));
       return run;
     };
-    k_.for_("i", k_.local_id(0) * p_.vw, whole, p_.tile(), [&](Value i) {
+    const Value end = goes_in_order() ? whole : k_.let("stream", whole / p_.loads);
+    const Value apart = goes_in_order() ? k_.literal(i32, p_.wgs * p_.vw) : end;
+    k_.for_("i", k_.local_id(0) * p_.vw, end, goes_in_order() ? p_.tile() : p_.vw, [&](Value i) {
         std::vector<Run> runs;
-        for (int step = 0; step < p_.loads; ++step) runs.push_back(load(i + step * p_.wgs * p_.vw, p_.vw));
+        for (int step = 0; step < p_.loads; ++step) runs.push_back(load(i + step * apart, p_.vw));
         visit(runs);
       }).assume_no_overflow();
     k_.for_("i", whole + k_.local_id(0), length, p_.wgs, [&](Value i) {

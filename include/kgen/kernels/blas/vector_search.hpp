@@ -49,8 +49,11 @@ inline Program search(Type real, const VectorReduceParameters& p) {
       for (const SliceWalk::Run& run : runs) {
         const Value next = k.let("next", key_of(run.elements[0]));
         if (next.type().lanes() != p.vw) return offer(next, run.place);
-        lane_places = select(next > lane_keys, run.place, lane_places);
-        lane_keys = select(next > lane_keys, next, lane_keys);
+        const Value beats = next > lane_keys;
+        const Value wins =
+            k.let("wins", walk.goes_in_order() ? beats : beats || (next == lane_keys && run.place < lane_places));
+        lane_places = select(wins, run.place, lane_places);
+        lane_keys = select(wins, next, lane_keys);
       }
     });
     for (int lane = 0; lane < p.vw; ++lane) offer(lane_keys.lane(lane), lane_places.lane(lane) + lane);
