@@ -19,7 +19,9 @@ class FeedAhead : public Feed {
   void run(const Jobs& jobs, LoopBody job) override {
     for_each_job(jobs, [&](Value number) {
       job(number);
-      if (jobs.in_a_row) k.barrier();  // frees the tiles for the next job
+      // This frees the tiles for the next job. PoCL 3.1 needs it after the last job too, or it gets guarded stores at
+      // a job's end wrong.
+      if (jobs.in_a_row || isa_.is_on == nullptr || isa_.is_emulated) k.barrier();
     });
   }
 
