@@ -1,6 +1,5 @@
 // Complex products on the real kernels.
 #include <limits>
-#include <stdexcept>
 
 #include "references.hpp"
 
@@ -38,19 +37,6 @@ TEST_SUITE("device") {
     const Buffer c = upload(std::vector<Complex>{{1, 1}, {1, -1}});
     as_reals().gemm<Complex>(layout, Op::none, Op::none, 2, 1, 1, 2, {a, 0, 2}, {b, 1, 1}, 3, {c, 0, 2});
     CHECK(download<Complex>(c) == std::vector<Complex>{{infinity, -infinity}, {25, 1}});
-  }
-
-  TEST_CASE("the model gives NVIDIA's GPUs large complex products as reals, and no small ones") {
-    const auto gpu = disguised_as(kgen::DeviceType::gpu);
-    gpu->described.vendor = "NVIDIA";
-    gpu->before_build = [](const kgen::Source& source) { throw std::logic_error(source.entries[0].name); };
-    const Buffer a = upload(std::vector<Complex>(std::size_t{2048} * 2048));
-    const Buffer c = upload(std::vector<Complex>(std::size_t{2048} * 2048));
-    const auto multiply = [&](int n) {
-      blas_on(gpu).gemm<Complex>(layout, Op::none, Op::none, n, n, n, 1, {a, 0, n}, {a, 0, n}, 0, {c, 0, n});
-    };
-    CHECK_THROWS_WITH(multiply(2048), "GemmAsReals");
-    CHECK_THROWS_WITH(multiply(256), "GemmPipelined");
   }
 }
 

@@ -41,24 +41,6 @@ TEST_SUITE("device") {
     }
   }
 
-  TEST_CASE("what the model chooses does not depend on the calls before") {
-    const auto choice = [](const Blas& on, kgen::Type type, std::int64_t side, std::int64_t k, bool aligned) {
-      const kgen::detail::blas::Plan plan(engine_of(on));
-      const kgen::detail::blas::GemmProblem gemm{type, Op::none, Op::none, side, side, k, 1, {}, {}, 0, {}};
-      const kgen::detail::blas::GpuChoice best = kgen::detail::blas::GpuGemmModel(plan, gemm, aligned).best();
-      return std::tuple(best.tile, best.k_per_split, best.time);
-    };
-    const Blas warm = blas_for(kgen::DeviceType::gpu);
-    for (const kgen::Type type : {kgen::f32, kgen::f64, kgen::complex_f32}) {
-      for (const auto& [side, k] : {std::pair(8, 8), std::pair(8, 20000), std::pair(4096, 8)}) {
-        for (const bool aligned : {true, false, true}) {
-          CHECK(choice(warm, type, side, k, aligned) ==
-                choice(blas_for(kgen::DeviceType::gpu), type, side, k, aligned));
-        }
-      }
-    }
-  }
-
   TEST_CASE("a long k is split, and gives the same bits every time") {
     constexpr int side = 12;
     constexpr int k = 20000;

@@ -1,4 +1,4 @@
-// Products with a few columns or a few rows, which a GPU runs on gemv.
+// Products with a few columns or a few rows, which run on gemv.
 #include "references.hpp"
 #include "support/process.hpp"
 
@@ -14,6 +14,15 @@ Blas on_gpu(kgen::BlasOptions options = {}) {
   return blas_for(kgen::DeviceType::gpu, options);
 }
 
+/// With the model's parameters. gemv is the first path to offer a way, where there are no tensor cores.
+Blas always_on_gemv(kgen::DeviceType type) {
+  kgen::BlasOptions options;
+  options.tensor_cores = kgen::Instructions::portable;
+  Blas on = blas_for(type, options);
+  force_way(engine_of(on), 0);
+  return on;
+}
+
 /// Its tiles are so small that short sums have whole ones, and a ragged end.
 Blas in_small_tiles(int ahead = 0) {
   return forced(on_gpu(),
@@ -21,28 +30,26 @@ Blas in_small_tiles(int ahead = 0) {
 }
 
 TEST_SUITE("device") {
-  TEST_CASE("the model gives gemv the long sums of up to eight columns or rows") {
-    const Blas on = on_gpu();
-    const auto family = [&](Op op, int m, int n, int k) {
-      check_gemm<Half>(on, layout, op, Op::none, m, n, k);
-      return on.last_choice().family;
-    };
-    CHECK(family(Op::transpose, 70, 8, 1096) == "gemv");
-    CHECK(family(Op::transpose, 8, 70, 1096) == "gemv");
-    CHECK(family(Op::none, 72, 5, 1096) == "gemv");
-    CHECK(family(Op::none, 16, 9, 1096) == "gemm-pipelined");
-    CHECK(family(Op::none, 16, 5, 16) == "gemm-pipelined");
-  }
-
   TEST_CASE_TEMPLATE("every number of vectors, as the model plans it", T, KGEN_PRECISIONS) {
     if (!kgen::test::wide_grid())
       return kgen::test::skip("each number of vectors builds kernels: scripts/sweep runs them");
-    const Blas on = on_gpu();
-    for (int few = 1; few <= 8; ++few) {
-      const Op op = few % 2 == 0 ? Op::none : Op::conjugate_transpose;
-      check_gemm<T>(on, layout, Op::conjugate_transpose, op, 300, few, 1096);
-      check_gemm<T>(on, layout, op, Op::transpose, few, 264, 1101, few % 3 == 0 ? awkward : Gaps{});
+    for (const kgen::DeviceType type : {kgen::DeviceType::gpu, kgen::DeviceType::cpu}) {
+      if (type != kgen::DeviceType::gpu && device().is_gpu()) continue;
+      const Blas on = always_on_gemv(type);
+      for (int few = 1; few <= 8; ++few) {
+        const Op op = few % 2 == 0 ? Op::none : Op::conjugate_transpose;
+        check_gemm<T>(on, layout, Op::conjugate_transpose, op, 300, few, 1096);
+        check_gemm<T>(on, layout, op, Op::transpose, few, 264, 1101, few % 3 == 0 ? awkward : Gaps{});
+        CHECK(on.last_choice().family == "gemv");
+      }
     }
+  }
+
+  TEST_CASE("a CPU's vectors are read whole or by lanes, or copied into columns first") {
+    const Blas on = always_on_gemv(kgen::DeviceType::cpu);
+    check_gemm<float>(on, layout, Op::transpose, Op::none, 70, 3, 77, awkward);
+    check_gemm<float>(on, layout, Op::transpose, Op::transpose, 70, 3, 77, awkward);
+    check_gemm<float>(on, layout, Op::none, Op::none, 3, 260, 77);
   }
 
   TEST_CASE("either factor may be transposed or conjugated, and either may be the narrow one") {

@@ -1,6 +1,6 @@
 // The trials of the instruction sets, what follows when they fail, and the switches.
 #include "kgen/backends/ptx/deferred.hpp"
-#include "kgen/blas/gemm/tensor.hpp"
+#include "kgen/blas/gemm/chooser.hpp"
 #include "products.hpp"
 #include "tools/vendors/described_device.hpp"
 
@@ -51,14 +51,16 @@ TEST_CASE("KGEN_TENSOR_CORES lowers the limit, and never raises it") {
 TEST_CASE("the model's tiles leave room below 48 KiB with mma, and on Hopper none is larger than its trial's") {
   namespace detail = kgen::detail::blas;
   Engine engine(std::make_shared<kgen::tools::DescribedDevice>(nvidia_gpu(90)), nullptr, {});
-  const detail::Plan plan(engine);
+  detail::Plan plan(engine);
   const auto kib = [](const kgen::Source& source) { return source.entries[0].local_bytes / 1024; };
   for (const int architecture : {80, 90}) {
     for (const auto& [type, transposed] : {std::pair(kgen::f16, false), {kgen::f16, true}, {kgen::f64, false}}) {
       const kgen::MmaInstruction& row = kgen::mma_instruction(architecture, type);
-      detail::TensorParameters p = detail::parameters_for(row);
-      p.transpose_a = transposed;
-      p = detail::model_tensor_gemm(plan, {type, Op::none, Op::none, 8192, 8192, 8192, 1, {}, {}, 0, {}}, row, p);
+      const Op op = transposed ? Op::transpose : Op::none;
+      const detail::GemmProblem gemm{type, op, Op::none, 8192, 8192, 8192, 1, {}, {}, 0, {}};
+      const auto way = fastest(plan, gemm, detail::offer_tensor_cores, architecture == 80 ? 1 : 0).way;
+      const detail::TensorParameters p = dynamic_cast<const detail::TensorWay&>(*way).parameters;
+      CHECK(&p.instruction(type) == &row);
       const std::size_t chosen = kib(kgen::generate(kgen::blas_kernels::gemm_tensor(type, p)));
       CHECK(chosen <= (architecture == 80 ? 47 : kib(gemm_trial(plan.device(), row).source)));
     }
@@ -74,9 +76,12 @@ TEST_CASE("another vendor's row is used only once it has passed its trial") {
   const kgen::detail::blas::GemmProblem gemm{kgen::f16, Op::none,     Op::none,     512, 512,         512,
                                              1,         {{}, 0, 512}, {{}, 0, 512}, 0,   {{}, 0, 512}};
   kgen::detail::blas::Plan plan(engine);
-  CHECK_FALSE(gemm_on_tensor_cores(plan, gemm));  // a described device computes nothing
+  using kgen::detail::blas::offer_tensor_cores;
+  CHECK_FALSE(plan_fastest(plan, gemm, offer_tensor_cores));  // a described device computes nothing
   CHECK(built.empty());
-  CHECK(kgen::detail::blas::TensorGemm(plan, gemm).add_launches(&kgen::mma_instruction(1100, kgen::f16)));
+  const auto way = fastest(plan, gemm, offer_tensor_cores).way;
+  kgen::detail::blas::TensorGemm(plan, gemm)
+      .add_launches(dynamic_cast<const kgen::detail::blas::TensorWay&>(*way).parameters);
   CHECK(built.find("__builtin_amdgcn_wmma") != std::string::npos);
 }
 
@@ -101,7 +106,7 @@ TEST_SUITE("device") {
       const bool mma_works = failures == 1 && instruction_sets().size() > 1;
       if (failures == 1 && !mma_works) continue;
       const Blas on = blas_on(hopper);
-      check_gemm<Half>(on, Layout::col_major, Op::none, Op::none, 72, 40, 88);
+      check_exactly<Half>(on, Op::none, Op::none, 1032, 520, 264);
       CHECK(hopper->trials == 2);
       CHECK((on.last_choice().family == "gemm-tensor") == mma_works);
       CHECK(last_instructions(on) == (mma_works ? Instructions::mma : Instructions::portable));

@@ -159,7 +159,9 @@ TEST_SUITE("device") {
     int turn = 0;
     for (const auto& [m, n, k] : shapes) {
       check_exactly<T>(on, static_cast<Op>(turn % 2), static_cast<Op>(turn / 2 % 2), m, n, k);
-      if (sizeof(T) != 8 || instruction_sets().size() == 3) CHECK(last_instructions(on) == instruction_sets().back());
+      // Only in half, or on Hopper, are the tensor cores ahead for sure.
+      if (n > 1000 && (sizeof(T) == 2 || instruction_sets().size() == 3))
+        CHECK(last_instructions(on) == instruction_sets().back());
       ++turn;
     }
   }

@@ -13,6 +13,7 @@ using kgen::test::read_file;
 const kgen::test::Tool tune("kgen-tune");
 const kgen::test::Tool dump("kgen-dump");
 const std::string files = kgen::test::shell_word(KGEN_SOURCE_DIR "/test/tune/files/");
+const std::string xeon_times = KGEN_SOURCE_DIR "/docs/results/fit/xeon.json";
 
 struct Output {
   kgen::test::TemporaryFolder folder;
@@ -37,6 +38,15 @@ TEST_CASE_FIXTURE(Output, "kgen-tune refuses bad input before it tunes") {
       {"gemm --kernel MWG=0", "MWG=0 must be at least 1"},
       {"gemm --budget -1", "the budget must be above 0 seconds"},
       {"gemm --device no-such-device", "no OpenCL device"},
+      {"gemm --fit", "excludes"},
+      {"--fit --shape 64x64", "the shape of gemm is MxNxK, not 64x64"},
+      {"--fit -p s,q", "unknown precision 'q'"},
+      {"--fit --budget 0", "--budget needs a number of seconds above 0"},
+      {"--fit --times " + file, "--times and --output name the same file"},
+      {"--fit --times " + files + "version-1.json",
+       "version-1.json: it is not version 1 of the format kgen-gemm-times"},
+      {"--times new.json", "--times requires --fit"},
+      {"--refit missing.json", "missing.json: cannot read it"},
   };
   for (const auto& [arguments, cause] : refusals) {
     const std::string said = tune.refusal(arguments + " --output " + file);
@@ -65,7 +75,48 @@ TEST_CASE_FIXTURE(Output, "kgen-tune merges a whole run of CLBlast's tuners, and
   CHECK((contains(result.err, "left out ") && contains(result.err, "xdot.json: no family of kgen takes")));
 }
 
+TEST_CASE_FIXTURE(Output, "the built-in rates of a CPU choose well on the committed times, and so do refitted ones") {
+  const std::string said = tune("--refit " + kgen::test::shell_word(xeon_times) + " -o " + file);
+  const std::vector<std::string> words = kgen::detail::words_of(said, " \n,");
+  int means = 0;
+  for (std::size_t i = 0; i + 1 < words.size(); ++i) {
+    if (words[i] != "mean") continue;
+    CHECK_MESSAGE(std::stod(words[i + 1]) > 0.95, said);
+    ++means;
+  }
+  CHECK(means >= 4);
+  CHECK(contains(said, "200 shapes fitted, 100 held out"));
+}
+
+TEST_CASE_FIXTURE(Output, "a fit finds the rates of a device on which gemv starts slowly") {
+  auto times = nlohmann::json::parse(read_file(xeon_times));
+  times["products"].erase(times["products"].begin() + 120, times["products"].end());
+  for (auto& product : times["products"]) {
+    for (const auto& way : product["microseconds"].items()) {
+      if (contains(way.key(), "gemv")) way.value() = way.value().get<double>() + 3000;
+    }
+  }
+  const std::string slow = kgen::test::shell_word(folder / "slow.json");
+  kgen::test::write_file(folder / "slow.json", times.dump());
+  CHECK(contains(tune("--refit " + slow + " -o " + file), "kept in"));
+  const auto gemv = entries().at(1);
+  CHECK(gemv["family"] == "cpu-gemv");
+  CHECK(gemv["settings"]["CALL"].get<double>() == doctest::Approx(3e6).epsilon(0.1));
+
+  times["products"][0]["microseconds"]["cpu 48x8 on 1"] = 0;
+  kgen::test::write_file(folder / "slow.json", times.dump());
+  CHECK(contains(tune.refusal("--refit " + slow + " -o " + file), "is 0, not a time above 0"));
+}
+
 TEST_SUITE("device") {
+  TEST_CASE_FIXTURE(Output, "kgen-tune --fit times the ways of a shape, and --refit reads them again") {
+    const std::string times = kgen::test::shell_word(folder / "times.json");
+    const std::string said = tune("--fit -q --shape 200x160x90 --times " + times + " -o " + file);
+    CHECK(contains(said, "1 shapes fitted, 0 held out"));
+    CHECK(!nlohmann::json::parse(read_file(folder / "times.json"))["products"].at(0)["microseconds"].empty());
+    CHECK(tune("--refit " + times + " -o " + file) == said);
+  }
+
   TEST_CASE_FIXTURE(Output,
                     "kgen-tune files a kernel apart for each problem, and kgen-dump finds the one it is given") {
     tune("ger --kernel PRECISION=3232 WPT=1 --shape 64 --budget 0.001 -o " + file);

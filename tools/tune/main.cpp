@@ -9,6 +9,7 @@
 
 #include "kgen/family/dump/command_line.hpp"
 #include "kgen/tune.hpp"
+#include "tools/tune/fit/command.hpp"
 #include "tools/tune/trials.hpp"
 
 namespace kgen::tools {
@@ -23,6 +24,9 @@ struct Command {
   bool kernel_alone = false;
   std::string output = "kgen-tuning.json";
   std::vector<std::string> merged;
+  bool fits = false;
+  std::string times;
+  std::string refitted;
   bool quiet = false;
   detail::CommonFlags flags;
   int workers = 0;
@@ -51,8 +55,31 @@ struct Command {
     app.add_flag("-q,--quiet", quiet, "Show no progress");
     app.add_option("--merge", merged, "Do not tune: add these files, kgen's or CLBlast's, to the output")
         ->type_name("FILE");
+    CLI::Option* fit =
+        app.add_flag("--fit", fits, "Do not tune one shape: fit the rates by which gemm chooses for all");
+    app.add_option("--times", times, "Keep what --fit measures in this file")->type_name("FILE")->needs(fit);
+    CLI::Option* refit =
+        app.add_option("--refit", refitted, "Fit to the times in this file, with no device")->type_name("FILE");
+    for (const char* other : {"ROUTINE", "--variant", "--kernel", "--timeout", "--workers", "--merge"}) {
+      fit->excludes(other);
+      refit->excludes(other);
+    }
+    refit->excludes("--fit", "--device", "--precision", "--shape", "--budget", "--seed");
   }
 };
+
+void fit_rates(const Command& command) {
+  if (!(command.options.budget_seconds > 0)) throw ArgumentError("--budget needs a number of seconds above 0");
+  // A file that cannot take the result is refused before the time is spent.
+  detail::naming_file(command.output, [&] { return detail::tuning_to_update(command.output); });
+  if (!command.fits) return fit::fit_and_keep(fit::read_times(command.refitted), command.output);
+  if (!command.times.empty()) fit::check_replaceable(command.times, command.output);
+  const fit::Times times =
+      fit::measure({command.device, command.precisions, command.shapes, command.options.budget_seconds,
+                    command.options.seed, command.quiet ? nullptr : &std::cerr});
+  if (!command.times.empty()) fit::write_times(command.times, times);
+  fit::fit_and_keep(times, command.output);
+}
 
 void merge(const Command& command) {
   if (!command.words.empty()) throw ArgumentError("--merge takes no routine, but got " + command.words[0]);
@@ -183,6 +210,8 @@ int run_tuner(int argc, char** argv) {
   if (command.output.empty()) throw ArgumentError("--output needs a file's name");
   if (const std::string answer = command.flags.answer(app); !answer.empty()) {
     std::cout << answer;
+  } else if (command.fits || !command.refitted.empty()) {
+    fit_rates(command);
   } else if (!command.merged.empty()) {
     merge(command);
   } else if (command.words.empty()) {

@@ -79,6 +79,8 @@ Operands axpy_operands(const Request& request, const std::string& /*variant*/) {
   return scaled_sum(request, request.m, 1, 'N', 1);
 }
 
+cases::Numbers random_numbers(Type precision, std::size_t count) { return Case({precision, {}}).random(count); }
+
 bool has_kernel_problem(const std::string& family) { return cases::makers().count(family) > 0; }
 
 Case kernel_problem(const std::string& family, const Request& request) { return cases::make(family, request); }

@@ -24,6 +24,8 @@ Operands ger_operands(const cases::Request& request, const std::string& variant)
 Operands omatcopy_operands(const cases::Request& request, const std::string& variant);
 Operands axpy_operands(const cases::Request& request, const std::string& variant);
 
+cases::Numbers random_numbers(Type precision, std::size_t count);
+
 bool has_kernel_problem(const std::string& family);
 cases::Case kernel_problem(const std::string& family, const cases::Request& request);
 

@@ -15,6 +15,7 @@ namespace kgen::detail::blas {
 
 class Engine;
 class PreparedEpilogue;
+struct NamedWork;
 
 /// The engine holds `queue`, which belongs to `device`, for as long as it lives.
 KGEN_DETAIL_BODY std::shared_ptr<Engine> make_engine(const std::shared_ptr<const Device>& device,
@@ -34,6 +35,11 @@ KGEN_DETAIL_BODY const EntryPoint& last_kernel(const Engine& engine);
 KGEN_DETAIL_BODY void force(Engine& engine, const Choice& choice);
 /// For the tuner: the families that are worth searching for a routine.
 KGEN_DETAIL_BODY std::vector<std::string> tunable_families(Engine& engine, const std::string& routine, Type precision);
+/// For a fit: all the ways of a column-major product of matrices without gaps.
+KGEN_DETAIL_BODY std::vector<NamedWork> gemm_ways(Engine& engine, Type type, Op op_a, Op op_b, Index m, Index n,
+                                                  Index k);
+/// For a fit: a later product runs in the way that has this place among its `gemm_ways`, or throws ParameterError.
+KGEN_DETAIL_BODY void force_way(Engine& engine, Index place);
 
 struct GemmArguments {
   Layout layout;

@@ -66,4 +66,18 @@ KGEN_DETAIL_BODY std::vector<std::string> tunable_families(Engine& engine, const
   return {"gemm-pipelined"};
 }
 
+KGEN_DETAIL_BODY std::vector<NamedWork> gemm_ways(Engine& engine, Type type, Op op_a, Op op_b, Index m, Index n,
+                                                  Index k) {
+  const auto rows = [](Index count) { return MatrixOperand{{}, 0, count}; };
+  const GemmProblem gemm{type, op_a,   op_b, m, n, k, 1, rows(op_a == Op::none ? m : k), rows(op_b == Op::none ? k : n),
+                         0,    rows(m)};
+  Plan plan(engine);
+  std::vector<NamedWork> ways;
+  for (const auto& [way, work] : all_offers(plan, gemm, offer_all))
+    ways.push_back({cat({facts_of(work.kind).name, " ", way->name()}), work});
+  return ways;
+}
+
+KGEN_DETAIL_BODY void force_way(Engine& engine, Index place) { engine.forced_way = place; }
+
 }  // namespace kgen::detail::blas

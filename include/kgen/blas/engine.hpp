@@ -88,9 +88,12 @@ class Engine {
   const DeviceInfo& info;
   const BlasOptions& options;
   const Index scratch_limit;
+  const GpuFacts& gpu_facts = gpu_facts_of(info);
   const bool cuts_loops_short = info.cuts_loops_short();
   /// The tuner's candidate: calls run it or throw ParameterError. Not to be changed during a call.
   std::optional<TunedChoice> forced;
+  /// For a fit: the number, among all that are offered, of the way in which every product is to run.
+  Index forced_way = -1;
   /// While there is one, calls are only planned.
   Rehearsal* rehearsal = nullptr;
   /// The main kernel of the latest call.

@@ -92,6 +92,13 @@ class Plan {
     return {{}, start / bytes_of(type), ld, 0};
   }
 
+  /// Likewise for each matrix of a batch. A single one has no stride, and so serves every item.
+  MatrixOperand scratch_batch(Type type, Index ld, Index columns, Index count) {
+    MatrixOperand room = scratch(type, ld, columns * count);
+    room.stride = count > 1 ? ld * columns : 0;
+    return room;
+  }
+
   /// Scratch memory that holds these numbers for the launches that follow.
   VectorOperand upload(std::vector<std::int64_t> words) {
     const MatrixOperand place = scratch(i64, static_cast<Index>(words.size()));
@@ -161,6 +168,7 @@ class Plan {
     std::tie(choice_used_, main_family_, main_) = before;
   }
 
+  [[nodiscard]] bool is_tuned() const { return choice_ != nullptr; }
   /// False while a tuning entry of another family is being tried: a path then declines.
   [[nodiscard]] bool allows(std::string_view family) const { return choice_ == nullptr || choice_->family() == family; }
   /// True while a tuning entry of this family is being tried.
@@ -168,14 +176,19 @@ class Plan {
     return choice_ != nullptr && choice_->family() == family;
   }
 
-  /// The tuning entry's parameters if it is of this family, or else the model's. The caller then sets those that
-  /// describe the problem. It also names this family as the call's main one.
+  /// The tuning entry's parameters if it is of this family, or else the model's.
+  template <class Parameters>
+  [[nodiscard]] Parameters tuned_or(std::string_view family, const Parameters& modelled) const {
+    return prefers(family) ? choice_->as<Parameters>() : modelled;
+  }
+
+  /// The same, for a kernel that is to run: it names this family as the call's main one. The caller then sets the
+  /// parameters that describe the problem.
   template <class Parameters>
   Parameters choose(std::string_view family, const Parameters& modelled) {
     if (allows(family)) main_family_ = family;
-    if (!prefers(family)) return modelled;
-    choice_used_ = true;
-    return choice_->as<Parameters>();
+    choice_used_ = choice_used_ || prefers(family);
+    return tuned_or(family, modelled);
   }
 
   RawHandle submit(ListView<RawHandle> wait_for) {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "kgen/blas/gemm/tensor.hpp"
+#include "kgen/blas/gemm/chooser.hpp"
 #include "kgen/ml/trial.hpp"
 
 namespace kgen::detail::ml {
@@ -14,9 +14,8 @@ inline void plan_gemm_of_bytes(blas::Plan& plan, blas::GemmProblem gemm, Type re
   if (gemm.alpha == 0.0 || gemm.k == 0) gemm.alpha = 0, gemm.k = 0;
   const Epilogue rounding{{}, result};
   gemm.fusion = {&rounding, static_cast<std::uint64_t>(kind_of(result))};
-  if (gemm_on_best_row(plan, gemm)) return;
   plan.fitted([&] {
-    if (!blas::TensorGemm(plan, gemm).add_launches(&mma_instruction(0, gemm.type)))
+    if (!plan_fastest(plan, gemm, blas::offer_kernels))
       throw ParameterError("this call needs more scratch memory than scratch_bytes");
   });
 }

@@ -1,6 +1,6 @@
 // What kgen chooses and prints for GPUs that this machine may not have. scripts/check-vendors compiles it for them.
 #include "blas/references.hpp"
-#include "kgen/blas/gemm/gpu_model.hpp"
+#include "kgen/blas/gemm/chooser.hpp"
 #include "support/runner.hpp"
 #include "tools/vendors/described_device.hpp"
 
@@ -28,9 +28,9 @@ TEST_CASE("a large product gets the largest tile that its GPU has the registers 
   const auto tile_on = [](const char* vendor, std::size_t local_bytes, std::size_t most_items = 256) {
     const kgen::DeviceInfo gpu = kgen::tools::described_gpu("A GPU", vendor, 128, most_items, local_bytes);
     Engine engine(std::make_shared<kgen::tools::DescribedDevice>(gpu), nullptr, {});
-    const Plan plan(engine);
+    Plan plan(engine);
     const GemmProblem gemm{kgen::f32, Op::none, Op::none, 4096, 4096, 4096, 1, {}, {}, 0, {}};
-    const auto shape = GpuGemmModel(plan, gemm, true).best().tile->shape;
+    const auto shape = dynamic_cast<const PipelinedWay&>(*fastest(plan, gemm, offer_kernels).way).shape;
     return std::pair(shape.tm * shape.tn, blas_target(gpu).intel_sub_group_size);
   };
   CHECK(tile_on("NVIDIA Corporation", 49152) == std::pair(128, 0));

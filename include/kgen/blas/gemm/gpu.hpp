@@ -1,22 +1,11 @@
 // GEMM on a GPU's ordinary multiply-add units.
 #pragma once
 
+#include <string>
+
 #include "kgen/blas/gemm/gpu_model.hpp"
 
 namespace kgen::detail::blas {
-
-/// Whether every column of a matrix that stores this many rows is made of whole, aligned runs.
-inline bool in_whole_runs(const GemmProblem& gemm, const MatrixOperand& matrix, Index rows) {
-  const int run = run_length(gemm.type);
-  return rows % run == 0 && matrix.aligned_to(run);
-}
-
-inline bool a_in_whole_runs(const GemmProblem& gemm) {
-  return in_whole_runs(gemm, gemm.a, gemm.op_a == Op::none ? gemm.m : gemm.k);
-}
-inline bool b_in_whole_runs(const GemmProblem& gemm) {
-  return in_whole_runs(gemm, gemm.b, gemm.op_b == Op::none ? gemm.k : gemm.n);
-}
 
 inline void launch_pipelined(Plan& plan, const GemmProblem& gemm, blas_kernels::GemmPipelinedParameters p,
                              Index k_per_split) {
@@ -37,23 +26,36 @@ inline void launch_pipelined(Plan& plan, const GemmProblem& gemm, blas_kernels::
                                 b.offset, b.ld, b.stride}));
 }
 
-inline bool gemm_on_gpu(Plan& plan, const GemmProblem& gemm) {
-  const bool tuned = plan.prefers("gemm-pipelined");
-  if (!tuned && (plan.on_cpu() || !plan.allows("gemm-pipelined"))) return false;
-  const GpuGemmModel model(plan, gemm, a_in_whole_runs(gemm) && b_in_whole_runs(gemm));
-  GpuChoice choice = model.best();
-  if (choice.tile == nullptr && !tuned) return false;
-  const auto p = plan.choose("gemm-pipelined", choice.tile != nullptr ? choice.tile->shape : gpu_tiles[0].shape);
-  if (tuned) choice.k_per_split = model.k_per_split_for(p);
+struct PipelinedWay : GemmWay {
+  PipelinedWay(const blas_kernels::GemmPipelinedParameters& tile, Index k_each) : shape(tile), k_per_split(k_each) {}
 
-  if (choice.k_per_split >= gemm.k) {
-    launch_pipelined(plan, gemm, p, choice.k_per_split);
+  [[nodiscard]] std::string name() const override {
+    return shape_name({shape.bm, shape.bn, shape.bk}) + " in parts of " + std::to_string(k_per_split);
+  }
+
+  bool add_launches(Plan& plan, const GemmProblem& gemm) const override {
+    const auto p = plan.choose("gemm-pipelined", shape);
+    const Index splits = ceil_div(gemm.k, k_per_split);
+    const GemmProblem product = splits == 1 ? gemm : into_partials(plan, gemm, splits);
+    launch_pipelined(plan, product, p, k_per_split);
+    if (splits > 1) plan_split_k_reduction(plan, gemm, product.c, splits);
     return true;
   }
-  const Index splits = ceil_div(gemm.k, choice.k_per_split);
-  const GemmProblem partials = into_partials(plan, gemm, splits);
-  launch_pipelined(plan, partials, p, choice.k_per_split);
-  plan_split_k_reduction(plan, gemm, partials.c, splits);
+
+  blas_kernels::GemmPipelinedParameters shape;
+  Index k_per_split;
+};
+
+/// False if it has nothing to offer.
+inline bool offer_pipelined(Plan& plan, const GemmProblem& gemm, Offers& offers) {
+  const auto offer_tile = [&](const GpuTile& tile) {
+    for_each_split(plan, gemm, tile, [&](Index k_per_split, const Work& work) {
+      offers.add(PipelinedWay(tile.shape, k_per_split), work);
+    });
+  };
+  if (!plan.prefers("gemm-pipelined"))
+    return !plan.is_tuned() && !plan.on_cpu() && for_each_gpu_tile(plan, gemm.type, offer_tile);
+  offer_tile(tile_like(plan, gemm.type, plan.tuned_or("gemm-pipelined", blas_kernels::GemmPipelinedParameters{})));
   return true;
 }
 

@@ -1,11 +1,11 @@
-// A product as gemv sees it, and the choice of gemv's parameters.
+// A product as gemv sees it, gemv's parameters for it, and the work that it then does.
 #pragma once
 
 #include <algorithm>
 #include <utility>
 
-#include "kgen/blas/gemm/gpu_facts.hpp"
-#include "kgen/blas/gemm/problem.hpp"
+#include "kgen/blas/gemm/split_k.hpp"
+#include "kgen/blas/gemm/way.hpp"
 #include "kgen/blas/routines/tiling.hpp"
 #include "kgen/kernels/blas/gemv.hpp"
 
@@ -51,7 +51,7 @@ struct NarrowProduct {
 /// quarter to its sums. The more outputs it has, the more use it makes of each element of x.
 inline blas_kernels::GemvParameters model_several_vectors(const Plan& plan, const NarrowProduct& product) {
   const GemmProblem& gemm = product.gemm;
-  const GpuFacts& facts = gpu_facts_of(plan.engine().info);
+  const GpuFacts& facts = plan.engine().gpu_facts;
   const Index register_bytes = 4 * Index{facts.registers};
   const Index sum_bytes = bytes_of(gemm.type.arithmetic());
   blas_kernels::GemvParameters p;
@@ -90,8 +90,11 @@ inline blas_kernels::GemvParameters model_gemv(const Plan& plan, const NarrowPro
   p.vw = widest_load(plan, product.gemm.type);
   if (plan.on_cpu()) {
     p.wgs = 1;
-    p.tile_m = p.vw * (product.transpose ? 1 : 8);
-    p.tile_n = product.transpose ? 8 : 2;
+    // The sums of all the vectors stay in registers, beside a tile of A.
+    int runs = 8;
+    while (runs > 1 && runs * product.vectors > plan.device().float_lanes) runs /= 2;
+    p.tile_m = p.vw * (product.transpose ? 1 : runs);
+    p.tile_n = product.transpose ? runs : 16 / runs;
     p.fill = 1;
     return p;
   }
@@ -117,18 +120,75 @@ inline blas_kernels::GemvParameters model_gemv(const Plan& plan, const NarrowPro
   return p;
 }
 
-/// Whether it is faster than the tiled kernels, by measurements on NVIDIA's GPUs and on PoCL.
-inline bool gemv_beats_tiles(const Plan& plan, const NarrowProduct& product) {
-  const Type type = product.gemm.type;
-  const bool aligned = product.a_aligned_to(widest_load(plan, type));
-  // Shorter sums do not repay their meeting in local memory.
-  const Index least_k = product.vectors == 1 || product.transpose ? 64 : 1024;
-  if (product.gemm.k < least_k) return false;
-  if (plan.on_cpu()) return product.vectors == 1;
-  if (product.vectors == 1) return aligned || product.transpose || !type.is_storage_only();
-  // Narrow loads or wide numbers leave a work-item too few outputs for what it reads of x.
-  constexpr Index most_bytes = 32;
-  return aligned && product.vectors * bytes_of(type.arithmetic()) <= most_bytes;
+/// Sets the parameters that describe the problem.
+inline blas_kernels::GemvParameters fitted_gemv(const Plan& plan, const NarrowProduct& product,
+                                                blas_kernels::GemvParameters p) {
+  p.vectors = static_cast<int>(product.vectors);
+  p.transpose = product.transpose;
+  fit_width(plan, p, [&](int lanes) { return product.a_aligned_to(lanes); });
+  if (!p.transpose && product.length < p.vw) {
+    p.tile_m = std::max(1, p.tile_m / p.vw);
+    p.tile_n *= p.vw;
+    p.vw = 1;
+  }
+  // Where a work-item's columns are apart, one vector's elements are as quick to read singly.
+  p.aligned_x = p.aligned && product.x_aligned_to(p.vw) && (p.transpose || p.vectors > 1);
+  return p;
+}
+
+/// When y alone gives too few groups to fill the device, k is split into slices, which a second kernel adds up.
+struct GemvGrid {
+  GemvGrid(const Plan& plan, const NarrowProduct& product, const blas_kernels::GemvParameters& p)
+      : step(p.transpose ? p.tile_m : p.tile_n),
+        groups(ceil_div(product.length, p.transpose ? p.tile_n : p.tile_m)),
+        sums(product.length * product.vectors * product.gemm.batch) {
+    const GemmProblem& gemm = product.gemm;
+    constexpr Index least_slice = 16384;  // elements of A
+    const Index most_slices = std::min({gemm.k * product.length / groups / least_slice,
+                                        plan.scratch_left(gemm.type.arithmetic()) / sums, plan.most_groups(1)});
+    const Index to_fill = p.fill * Index{plan.device().compute_units} / (groups * gemm.batch);
+    // That kernel's launch takes as long as some steps along k.
+    constexpr Index steps_for_a_launch = 16;
+    const Index wanted = gemm.k <= steps_for_a_launch * step ? 1 : std::max<Index>(1, std::min(most_slices, to_fill));
+    slice = std::max(step, round_up(ceil_div(gemm.k, wanted), step));
+    slices = std::max<Index>(1, ceil_div(gemm.k, slice));
+  }
+
+  /// The terms of a tile.
+  Index step;
+  /// Of each slice of one product.
+  Index groups;
+  Index sums;
+  Index slice = 0;
+  Index slices = 0;
+};
+
+inline Work gemv_work(const Plan& plan, const NarrowProduct& product) {
+  const GemmProblem& gemm = product.gemm;
+  const auto p = fitted_gemv(plan, product, model_gemv(plan, product));
+  const GemvGrid grid(plan, product, p);
+  const Index outputs = p.transpose ? p.tile_n : p.tile_m;
+  const Index items_down = std::min(p.wgs, p.tile_m / p.vw);
+  const Index sharers = p.transpose ? items_down : p.wgs / items_down;
+  const Index elements = grid.step * outputs;
+  Work work = work_of(plan, gemm, plan.on_cpu() ? KernelKind::cpu_gemv : KernelKind::gemv);
+  work.resident = p.fill;
+  work.steps = grid.slice / grid.step;
+  // A vector that is narrower than the device's takes as long as a whole one.
+  const double spread = static_cast<double>(widest_load(plan, gemm.type)) / p.vw;
+  work.multiply_adds =
+      static_cast<double>(elements * p.vectors) * multiply_add_weight(gemm.type) * (plan.on_cpu() ? spread : 1);
+  const Index x_width = p.aligned_x || (plan.on_cpu() && p.transpose && product.x_inc == 1) ? p.vw : 1;
+  const Index x_loads = grid.step / x_width * p.vectors * (p.wgs / sharers);
+  // The terms past the last whole tile go one at a time.
+  const Index single_terms = gemm.k % grid.step / sharers;
+  work.handled = static_cast<double>(elements / p.vw + x_loads) +
+                 static_cast<double>(single_terms * sharers * outputs * p.vectors) / static_cast<double>(work.steps);
+  work.waits = 1 + static_cast<double>(single_terms) / static_cast<double>(work.steps);
+  work.loaded_bytes = static_cast<double>(elements * bytes_of(gemm.type));
+  const Index meeting = plan.on_cpu() && p.transpose ? p.vw : sharers;
+  work.stored_bytes = static_cast<double>(meeting * outputs * p.vectors * bytes_of(gemm.type.arithmetic()));
+  return with_split_k(work, gemm, grid.groups * gemm.batch, grid.slices);
 }
 
 }  // namespace kgen::detail::blas

@@ -42,7 +42,11 @@ struct GemmProblem {
   /// The caller's matrices are row-major, so A and B have changed places, and this C's rows are the caller's columns.
   bool mirrored = false;
   Fusion fusion = {};
+  /// It holds the parts of complex numbers, to which BlasOptions::float_math does not apply.
+  bool is_part_of_complex = false;
 
+  /// How many different matrices an operand has.
+  [[nodiscard]] Index count_of(const MatrixOperand& matrix) const { return matrix.stride == 0 ? 1 : batch; }
   [[nodiscard]] Type result_type() const { return fusion.epilogue().result.value_or(type); }
 
   /// A kernel's own arguments, followed by those that its GemmResult declares.

@@ -106,23 +106,29 @@ inline bool fits_with_tiles(Plan& plan, Plan::AddLaunches add_launches) {
   }
 }
 
+inline std::shared_ptr<const Rows> rows_of(Engine& engine, Type operands) {
+  return engine.state<SearchCache<Kind, std::shared_ptr<const Rows>>>().find(
+      kind_of(operands), [&] { return std::make_shared<Rows>(permitted_rows(engine.info, engine.options, operands)); });
+}
+
+inline bool row_works(Engine& engine, const MmaInstruction& row, MakeTrial trial) {
+  return engine.state<SearchCache<std::pair<const MmaInstruction*, std::uintptr_t>, bool>>().find(
+      {&row, reinterpret_cast<std::uintptr_t>(trial)}, [&] {
+        try {
+          return passes_trial(engine.device(), trial(engine.info, row));
+        } catch (const ParameterError&) {
+          return false;
+        }
+      });
+}
+
 /// Offers `use` each permitted row that `suits` the work and passes its trial, until it returns true.
 inline bool try_rows(Engine& engine, Type operands, MakeTrial trial, Callback<bool(const MmaInstruction&)> suits,
                      Callback<bool(const MmaInstruction&)> use) {
-  const auto rows = engine.state<SearchCache<Kind, std::shared_ptr<const Rows>>>().find(
-      kind_of(operands), [&] { return std::make_shared<Rows>(permitted_rows(engine.info, engine.options, operands)); });
-  const auto works = [&](const MmaInstruction* row) {
-    return engine.state<SearchCache<std::pair<const MmaInstruction*, std::uintptr_t>, bool>>().find(
-        {row, reinterpret_cast<std::uintptr_t>(trial)}, [&] {
-          try {
-            return passes_trial(engine.device(), trial(engine.info, *row));
-          } catch (const ParameterError&) {
-            return false;
-          }
-        });
-  };
-  return std::any_of(rows->begin(), rows->end(),
-                     [&](const MmaInstruction* row) { return suits(*row) && works(row) && use(*row); });
+  const auto rows = rows_of(engine, operands);
+  return std::any_of(rows->begin(), rows->end(), [&](const MmaInstruction* row) {
+    return suits(*row) && row_works(engine, *row, trial) && use(*row);
+  });
 }
 
 }  // namespace kgen::detail::blas

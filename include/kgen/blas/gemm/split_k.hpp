@@ -1,6 +1,7 @@
 // Split-K: each work-group writes a partial result to scratch memory, and a second kernel adds them up.
 #pragma once
 
+#include "kgen/blas/gemm/estimate.hpp"
 #include "kgen/blas/gemm/problem.hpp"
 #include "kgen/blas/routines/tiling.hpp"
 #include "kgen/blocks/vectors.hpp"
@@ -13,11 +14,19 @@ inline Index most_splits(const Plan& plan, const GemmProblem& gemm) {
   return plan.scratch_left(gemm.type.arithmetic()) / round_up(gemm.m, 8) / gemm.n / gemm.batch;
 }
 
+/// The work with a job for each part of each tile, and a launch that adds the parts.
+inline Work with_split_k(Work work, const GemmProblem& gemm, Index tiles, Index splits) {
+  work.jobs = tiles * splits;
+  if (splits == 1) return work;
+  work.parts = splits;
+  work.add_pass(static_cast<double>(gemm.m * gemm.n * gemm.batch * bytes_of(gemm.type.arithmetic()) * (splits + 1)));
+  return work;
+}
+
 /// The product that writes partial results, unscaled and unrounded. Split s of `item` is matrix `item * splits + s`.
 inline GemmProblem into_partials(Plan& plan, GemmProblem gemm, Index splits) {
   static const Epilogue& as_float = *new Epilogue{{}, f32};
-  gemm.c = plan.scratch(gemm.type.arithmetic(), round_up(gemm.m, 8), gemm.n * gemm.batch * splits);
-  gemm.c.stride = gemm.c.ld * gemm.n;
+  gemm.c = plan.scratch_batch(gemm.type.arithmetic(), round_up(gemm.m, 8), gemm.n, gemm.batch * splits);
   gemm.alpha = 1;
   gemm.beta = 0;
   gemm.fusion = gemm.type.is_storage_only() ? Fusion{&as_float, 1} : Fusion{};

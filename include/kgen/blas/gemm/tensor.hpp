@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <string>
 
 #include "kgen/blas/gemm/tensor_model.hpp"
 #include "kgen/blas/gemm/tensor_operand.hpp"
@@ -14,7 +15,7 @@ inline constexpr const char* tensor_family = "gemm-tensor";
 
 /// Whether gemm-tensor computes what the caller asked for in this precision.
 inline bool tensor_cores_serve(const Engine& engine, Type type) {
-  return type.is_storage_only() || type == f64 || (type == f32 && engine.options.float_math != FloatMath::exact);
+  return bytes_of(type) <= 2 || type == f64 || (type == f32 && engine.options.float_math != FloatMath::exact);
 }
 
 /// The row of this kind that the device has, and that works. Null if there is none.
@@ -24,6 +25,10 @@ inline const MmaInstruction* usable_row(Engine& engine, Type type, Instructions 
       engine, type, gemm_trial, [&](const MmaInstruction& row) { return row.isa.permission() == kind; },
       [&](const MmaInstruction& row) { return (found = &row) != nullptr; });
   return found;
+}
+
+inline Index tma_workspace_bytes(const DeviceInfo& device) {
+  return Index{Pipeline::workspace_bytes} * (has_instructions(device, Instructions::wgmma) ? device.compute_units : 1);
 }
 
 /// Plans one product. If an operand's copy does not fit in scratch memory whole, C is computed in panels.
@@ -41,24 +46,44 @@ class TensorGemm {
       return !row.isa.has_tma || (a_.k_major() && b_.k_major() && alignment() == 16 && gemm_.k > 0);
     // Of NVIDIA's GPUs, only the data centre's have faster tensor cores than FMA units in double.
     const int capability = plan_.device().compute_capability;
-    if (gemm_.type == f64 && row.isa.is_ptx && capability != 80 && capability != 90 && capability != 100) return false;
-    // Other vendors' rows have no asynchronous copies, which a thin product needs to keep memory busy.
-    if (!row.isa.is_ptx && std::min(gemm_.m, gemm_.n) < 16) return false;
-    const double work = static_cast<double>(gemm_.m * gemm_.n * gemm_.batch) * static_cast<double>(gemm_.k);
-    const bool repays_copies = work >= 0x1p27 && std::min(gemm_.m, gemm_.n) > 32;
-    return gemm_.type == f32 || repays_copies || !(a_.is_copied() || b_.is_copied());
+    return gemm_.type != f64 || !row.isa.is_ptx || capability == 80 || capability == 90 || capability == 100;
   }
 
-  /// With no row, the tuning entry that is being tried chooses.
-  bool add_launches(const MmaInstruction* row) {
+  /// Sizes the panels. False if the kernel cannot take the product.
+  bool fit() {
     // The kernel counts in int.
     constexpr Index most = Index{1} << 29;
-    if (std::max({gemm_.m, gemm_.n, gemm_.k, tiles_of(gemm_, {})}) >= most) return false;
-    const Index groups_with_tma =
-        has_instructions(plan_.device(), Instructions::wgmma) ? plan_.device().compute_units : 1;
-    const Index workspace_bytes = groups_with_tma * Pipeline::workspace_bytes;
-    if (!fit_panels(a_, b_, plan_.scratch_left(gemm_.type) - workspace_bytes / bytes_of(gemm_.type))) return false;
-    workspace_ = plan_.scratch(u8, workspace_bytes);
+    return std::max({gemm_.m, gemm_.n, gemm_.k, tiles_of(gemm_, {})}) < most &&
+           fit_panels(a_, b_,
+                      plan_.scratch_left(gemm_.type) - tma_workspace_bytes(plan_.device()) / bytes_of(gemm_.type));
+  }
+
+  /// Calls `visit(parameters, work)` for each way on this row. Throws ParameterError if no tile fits the device.
+  void for_each_way(const MmaInstruction& row, Callback<void(const TensorParameters&, const Work&)> visit) const {
+    GemmProblem panel = gemm_;
+    panel.m = a_.panel;
+    panel.n = b_.panel;
+    panel.k = a_.prepared_k();
+    panel.a = a_.like_prepared();
+    panel.b = b_.like_prepared();
+    const Index down = ceil_div(gemm_.m, panel.m);
+    const Index across = ceil_div(gemm_.n, panel.n);
+    const auto with_tile = [&](const TensorParameters& tile) {
+      for_each_split(plan_, panel, row, tile, down * across, [&](const TensorParameters& p, Work work) {
+        work.launches += down * across - 1;
+        a_.add_copies(work, down);
+        b_.add_copies(work, across > 1 ? down * across : 1);
+        visit(p, work);
+      });
+    };
+    const TensorParameters start = for_problem(parameters_for(row));
+    row.isa.has_tma ? for_each_hopper_tile(panel, start, with_tile)
+                    : with_tile(fitted_tile(plan_.device(), row, panel, start));
+  }
+
+  /// It must `fit`.
+  void add_launches(const TensorParameters& p) {
+    workspace_ = plan_.scratch(u8, tma_workspace_bytes(plan_.device()));
     a_.reserve(plan_);
     b_.reserve(plan_);
 
@@ -70,10 +95,9 @@ class TensorGemm {
       for (Index column = 0; column < gemm_.n; column += b_.panel) {
         panel.n = std::min(b_.panel, gemm_.n - column);
         if (top == 0 || b_.panel < gemm_.n) panel.b = b_.prepare(plan_, column, panel.n);
-        multiply(row, panel, top, column);
+        multiply(for_problem(p), panel, top, column);
       }
     }
-    return true;
   }
 
  private:
@@ -87,14 +111,7 @@ class TensorGemm {
     return p;
   }
 
-  void multiply(const MmaInstruction* row, const GemmProblem& panel, Index top, Index column) {
-    const TensorParameters modelled =
-        row == nullptr ? TensorParameters{} : model_tensor_gemm(plan_, panel, *row, for_problem(parameters_for(*row)));
-    TensorParameters p = for_problem(plan_.choose(tensor_family, modelled));
-    if (row == nullptr) row = usable_row(plan_.engine(), gemm_.type, p.instructions);
-    if (row == nullptr)
-      throw ParameterError("gemm-tensor's INSTRUCTIONS are turned off, or do not work on " + plan_.device().name);
-    p.architecture = parameters_for(*row).architecture;
+  void multiply(TensorParameters p, const GemmProblem& panel, Index top, Index column) {
     if (!can_interleave(panel, p)) p.interleave = 1;
     const bool whole = panel.m == gemm_.m && panel.n == gemm_.n && steps_of(panel) < Index{1} << 22;
     p.splits = static_cast<int>(
@@ -135,21 +152,59 @@ class TensorGemm {
   MatrixOperand workspace_;
 };
 
-/// With the best row that suits the product, passes its trial, and has a kernel that the device can run.
-inline bool gemm_on_best_row(Plan& plan, const GemmProblem& gemm) {
-  bool served = false;
-  try_rows(
-      plan.engine(), gemm.type, gemm_trial,
-      [&](const MmaInstruction& row) { return TensorGemm(plan, gemm).suits(row); },
-      [&](const MmaInstruction& row) {
-        return fits_with_tiles(plan, [&] { served = TensorGemm(plan, gemm).add_launches(&row); });
-      });
-  return served;
-}
+struct TensorWay : GemmWay {
+  /// With no row, the tuning entry that is being tried chooses.
+  TensorWay(const MmaInstruction* on, const TensorParameters& tile) : row(on), parameters(tile) {}
 
-inline bool gemm_on_tensor_cores(Plan& plan, const GemmProblem& gemm) {
-  if (!tensor_cores_serve(plan.engine(), gemm.type) || !plan.allows(tensor_family)) return false;
-  return plan.prefers(tensor_family) ? TensorGemm(plan, gemm).add_launches(nullptr) : gemm_on_best_row(plan, gemm);
+  [[nodiscard]] std::string name() const override {
+    const TensorParameters& p = parameters;
+    return cat({shape_name({p.bm, p.bn}), " teams ", std::to_string(p.teams), " splits ", std::to_string(p.splits),
+                " interleave ", std::to_string(p.interleave)});
+  }
+
+  bool add_launches(Plan& plan, const GemmProblem& gemm) const override {
+    TensorParameters p = plan.choose(tensor_family, parameters);
+    const MmaInstruction* on = row != nullptr ? row : usable_row(plan.engine(), gemm.type, p.instructions);
+    if (on == nullptr)
+      throw ParameterError("gemm-tensor's INSTRUCTIONS are turned off, or do not work on " + plan.device().name);
+    p.architecture = parameters_for(*on).architecture;
+    const auto add = [&] {
+      TensorGemm product(plan, gemm);
+      product.fit();
+      product.add_launches(p);
+    };
+    if (row != nullptr && !row->is_plain())
+      return row_works(plan.engine(), *row, gemm_trial) && fits_with_tiles(plan, add);
+    add();
+    return true;
+  }
+
+  const MmaInstruction* row;
+  TensorParameters parameters;
+};
+
+/// Only the best row that is left takes part, since each further one would cost a trial and builds of its own.
+inline void offer_tensor_cores(Plan& plan, const GemmProblem& gemm, Offers& offers) {
+  if (!tensor_cores_serve(plan.engine(), gemm.type) || !plan.allows(tensor_family)) return;
+  if (gemm.type == f32 && gemm.is_part_of_complex) return;
+  TensorGemm product(plan, gemm);
+  if (!product.fit()) return;
+  if (plan.is_tuned()) return offers.add(TensorWay(nullptr, {}), work_of(plan, gemm, KernelKind::mma));
+  const auto offer_on = [&](const MmaInstruction& row) {
+    product.for_each_way(row,
+                         [&](const TensorParameters& p, const Work& work) { offers.add(TensorWay(&row, p), work); });
+  };
+  int to_pass = offers.failed_rows;
+  const auto rows = rows_of(plan.engine(), gemm.type);
+  for (const MmaInstruction* row : *rows) {
+    try {
+      if (product.suits(*row) && to_pass-- <= 0) return offer_on(*row);
+    } catch (const ParameterError&) {
+      continue;  // none of its tiles fits
+    }
+  }
+  // No other family multiplies bytes.
+  if (bytes_of(gemm.type) == 1) offer_on(mma_instruction(0, gemm.type));
 }
 
 }  // namespace kgen::detail::blas

@@ -1,13 +1,11 @@
-// Chooses gemm-tensor's tile and its split-K, by estimating the cycles that the busiest compute unit takes.
+// The tiles and splits of gemm-tensor that are worth trying, and the work that it does with each.
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include "kgen/blas/gemm/split_k.hpp"
 #include "kgen/blas/gemm/tile_room.hpp"
-#include "kgen/blas/search_cache.hpp"
+#include "kgen/blas/gemm/way.hpp"
 #include "kgen/kernels/blas/gemm_tensor.hpp"
 
 namespace kgen::detail::blas {
@@ -52,101 +50,26 @@ inline Index column_boundary(Type type, const MatrixOperand& matrix) {
   return std::clamp<Index>(matrix.alignment() * bytes_of(type), 16, 128);
 }
 
-/// The constants are cycles, fitted to an H100 on 112 shapes in half.
-class HopperModel {
- public:
-  HopperModel(const GemmProblem& gemm, Index units)
-      : gemm_(gemm),
-        units_(units),
-        a_boundary_(column_boundary(gemm.type, gemm.a)),
-        b_boundary_(column_boundary(gemm.type, gemm.b)) {}
-
-  /// `p` holds the parameters that describe the problem.
-  [[nodiscard]] TensorParameters best(TensorParameters p, Index most_splits) const {
-    TensorParameters chosen = p;
-    double fewest = std::numeric_limits<double>::max();
-    const auto consider = [&](const TensorParameters& candidate) {
-      const double estimate = cycles(candidate);
-      if (estimate >= fewest) return;
-      fewest = estimate;
-      chosen = candidate;
-    };
-    const Index most_sets = bytes_of(gemm_.type) <= 2 ? 128 / b_boundary_ : 1;
-    for_each_tile(p, [&](TensorParameters q) {
-      for (; q.interleave <= most_sets && can_interleave(gemm_, q); q.interleave *= 2) {
-        const Index most = std::clamp<Index>(units_ / tiles_of(gemm_, q), 1, std::max<Index>(1, most_splits));
-        for (q.splits = 1; q.splits <= most; q.splits += std::max(1, q.splits / 2)) consider(q);
-      }
-    });
-    chosen.stages = std::min(8, 224 * 1024 / 128 / (chosen.loaded_rows(gemm_.type) + chosen.bn));
-    return chosen;
-  }
-
- private:
-  template <class Visit>
-  void for_each_tile(TensorParameters p, const Visit& visit) const {
-    const auto each_height = [&](int bn, int warps, int teams) {
-      p.bn = bn;
-      p.warps = warps;
-      p.teams = teams;
-      // The warps of a product in double share out its columns too, so it has fewer widths.
-      for (p.bm = 256; p.bm >= 32; p.bm -= gemm_.type == f64 ? 64 : 16) {
-        if (fits_hoppers_registers(p, gemm_.type) && (!p.two_parts || p.bm <= 128)) visit(p);
-      }
-    };
-    each_height(128, 8, 1);
-    each_height(64, 4, 1);
-    if (bytes_of(gemm_.type) > 2) return;
-    each_height(256, 8, 1);
-    if (bytes_of(gemm_.type) == 2 && bytes_of(gemm_.result_type()) <= 2) each_height(128, 4, 2);
-  }
-
-  /// A line of a tile that straddles two of the cache's costs more to copy, and more still if it splits sectors.
-  static double line_cycles(Index boundary) {
-    return boundary >= 128 ? 2.3 : boundary == 64 ? 2.7 : boundary == 32 ? 3.0 : 4.6;
-  }
-
-  [[nodiscard]] double step_cycles(const TensorParameters& p, Index jobs) const {
-    const double busy_share = std::min(1.0, static_cast<double>(jobs) / static_cast<double>(units_));
-    const int a_lines = p.loaded_rows(gemm_.type);
-    const double copying = (a_lines * line_cycles(a_boundary_) + p.bn * line_cycles(b_boundary_ * p.interleave)) *
-                           (0.25 + 0.75 * busy_share);
-    // In two parts, the tensor cores rest while a warpgroup adds, unless there is a second one.
-    const double elements_a_cycle = gemm_.type == f64 ? 8 : !p.two_parts ? 32 : p.warps == 8 ? 21 : 15;
-    const double multiplying = p.bm * p.bn / elements_a_cycle;
-    const double waiting = p.warps == 8 ? 400 : 220;
-    // The three overlap, though not wholly.
-    const auto cube = [](double x) { return x * x * x; };
-    return std::cbrt(cube(multiplying) + cube(copying) + cube(waiting));
-  }
-
-  [[nodiscard]] double cycles(const TensorParameters& p) const {
-    const Index jobs = tiles_of(gemm_, p) * p.splits;
-    if (p.teams > 1 && jobs <= units_) return std::numeric_limits<double>::max();  // the second would have no job
-    const auto rounds = static_cast<double>(ceil_div(jobs, units_));
-    const Index steps = ceil_div(gemm_.k * bytes_of(gemm_.type) + b_boundary_ * (p.interleave - 1), 128);
-    const double multiplying = static_cast<double>(ceil_div(steps, p.splits)) * step_cycles(p, jobs);
-    // A second team hides half of each store but the last.
-    const double stores = p.teams == 2 ? (rounds + 1) / 2 : rounds;
-    const double product = rounds * multiplying + stores * p.bm * p.bn / 8;
-    if (p.splits == 1) return product;
-    const auto partial_bytes = static_cast<double>(gemm_.m * gemm_.n * gemm_.batch * bytes_of(gemm_.type.arithmetic()));
-    return product + 5000 + partial_bytes * p.splits / 1000;
-  }
-
-  const GemmProblem& gemm_;
-  Index units_;
-  Index a_boundary_;
-  Index b_boundary_;
-};
-
-inline TensorParameters choose_for_hopper(const Plan& plan, const GemmProblem& gemm, const TensorParameters& p,
-                                          Index most_splits) {
-  return plan.engine().state<ModelCache<TensorParameters, 11>>().find(
-      {gemm.m, gemm.n, gemm.k, gemm.batch, static_cast<Index>(kind_of(gemm.type)), bytes_of(gemm.result_type()),
-       flag(p.transpose_a), flag(p.transpose_b), column_boundary(gemm.type, gemm.a), column_boundary(gemm.type, gemm.b),
-       most_splits},
-      [&] { return HopperModel(gemm, plan.device().compute_units).best(p, most_splits); });
+/// `p` holds the parameters that describe the problem.
+inline void for_each_hopper_tile(const GemmProblem& gemm, TensorParameters p,
+                                 Callback<void(const TensorParameters&)> visit) {
+  const Index most_sets = bytes_of(gemm.type) <= 2 ? 128 / column_boundary(gemm.type, gemm.b) : 1;
+  const auto each_height = [&](int bn, int warps, int teams) {
+    p.bn = bn;
+    p.warps = warps;
+    p.teams = teams;
+    // The warps of a product in double share out its columns too, so it has fewer widths.
+    for (p.bm = 256; p.bm >= 32; p.bm -= gemm.type == f64 ? 64 : 16) {
+      if (!fits_hoppers_registers(p, gemm.type) || (p.two_parts && p.bm > 128)) continue;
+      p.stages = std::min(8, 224 * 1024 / 128 / (p.loaded_rows(gemm.type) + p.bn));
+      for (p.interleave = 1; p.interleave <= most_sets && can_interleave(gemm, p); p.interleave *= 2) visit(p);
+    }
+  };
+  each_height(128, 8, 1);
+  each_height(64, 4, 1);
+  if (bytes_of(gemm.type) > 2) return;
+  each_height(256, 8, 1);
+  if (bytes_of(gemm.type) == 2 && bytes_of(gemm.result_type()) <= 2) each_height(128, 4, 2);
 }
 
 /// Without TMA: the largest tile that fits a work-item's registers and leaves every compute unit some, and then the
@@ -175,15 +98,44 @@ inline TensorParameters fitted_tile(const DeviceInfo& device, const MmaInstructi
   return p;
 }
 
-/// `p` holds the row's parameters, and those that describe the problem.
-inline TensorParameters model_tensor_gemm(const Plan& plan, const GemmProblem& gemm, const MmaInstruction& row,
-                                          TensorParameters p) {
-  const Index splits =
-      bytes_of(gemm.type) == 1 ? 1 : std::min({most_splits(plan, gemm), steps_of(gemm) / 4, Index{64}});
-  if (row.isa.has_tma) return choose_for_hopper(plan, gemm, p, splits);
-  p = fitted_tile(plan.device(), row, gemm, p);
-  while (Index{2} * p.splits <= splits && tiles_of(gemm, p) * p.splits < plan.device().compute_units) p.splits *= 2;
-  return p;
+/// A line of a tile that straddles two of the cache's costs more to copy, and more still if it splits sectors.
+inline double line_weight(Index boundary) {
+  return boundary >= 128 ? 1 : boundary == 64 ? 1.17 : boundary == 32 ? 1.3 : 2;
+}
+
+/// Calls `visit(parameters, work)` for each split of this tile that is worth trying. `gemm` is one of `panels`.
+inline void for_each_split(const Plan& plan, const GemmProblem& gemm, const MmaInstruction& row, TensorParameters p,
+                           Index panels, Callback<void(const TensorParameters&, const Work&)> visit) {
+  const bool has_tma = row.isa.has_tma;
+  const Index b_boundary = column_boundary(gemm.type, gemm.b);
+  Work work = work_of(plan, gemm, has_tma ? KernelKind::wgmma : KernelKind::mma);
+  work.matrix_bytes *= static_cast<double>(panels);
+  work.resident = has_tma ? 1 : 2;
+  // In two parts, the tensor cores rest while a warpgroup adds, unless there is a second one.
+  const double weight = gemm.type == f64 ? 4 : !p.two_parts ? 1 : p.warps == 8 ? 1.5 : 2.1;
+  work.multiply_adds = p.bm * p.bn * (p.k_bytes / 2.0) * weight;
+  work.loaded_bytes = p.k_bytes * (p.loaded_rows(gemm.type) * line_weight(column_boundary(gemm.type, gemm.a)) +
+                                   p.bn * line_weight(b_boundary * p.interleave));
+  work.waits = has_tma && p.warps == 8 ? 1.8 : 1;
+  work.waits_in_turn = !row.isa.has_ldmatrix;
+
+  const Index tiles = tiles_of(gemm, p) * panels;
+  const Index steps = ceil_div(gemm.k * bytes_of(gemm.type) + b_boundary * (p.interleave - 1), p.k_bytes);
+  const Index to_fill = has_tma ? work.cores / tiles : 2 * work.cores / tiles;
+  const Index most =
+      bytes_of(gemm.type) == 1 || panels > 1
+          ? 1
+          : std::max<Index>(1, std::min({to_fill, most_splits(plan, gemm), steps_of(gemm) / 4, Index{64}}));
+  for (p.splits = 1; p.splits <= most; p.splits += has_tma ? std::max(1, p.splits / 2) : p.splits) {
+    const auto rounds = static_cast<double>(ceil_div(tiles * p.splits, work.cores));
+    if (p.teams > 1 && rounds == 1) continue;  // the second would have no job
+    work.steps = ceil_div(steps, p.splits);
+    const Type stored = p.splits > 1 ? gemm.type.arithmetic() : gemm.result_type();
+    // A second team hides half of each store but the last.
+    work.stored_bytes =
+        static_cast<double>(bytes_of(stored)) * p.bm * p.bn * (p.teams > 1 ? (rounds + 1) / (2 * rounds) : 1);
+    visit(p, with_split_k(work, gemm, tiles, p.splits));
+  }
 }
 
 }  // namespace kgen::detail::blas

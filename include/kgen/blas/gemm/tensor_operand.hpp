@@ -2,6 +2,7 @@
 // bytes, go through scratch memory.
 #pragma once
 
+#include "kgen/blas/gemm/estimate.hpp"
 #include "kgen/blas/gemm/problem.hpp"
 #include "kgen/blas/routines/copy.hpp"
 #include "kgen/kernels/blas/tf32_pack.hpp"
@@ -33,9 +34,15 @@ class TensorOperand {
   }
 
   void reserve(Plan& plan) {
-    if (!is_copied()) return;
-    room_ = plan.scratch(gemm_.type, ld(), lines() * count());
-    room_.stride = count() > 1 ? ld() * lines() : 0;
+    if (is_copied()) room_ = plan.scratch_batch(gemm_.type, ld(), lines(), count());
+  }
+  /// One that is aligned as it will be, once it is prepared.
+  [[nodiscard]] MatrixOperand like_prepared() const {
+    return is_copied() ? MatrixOperand{{}, 0, ld(), count() > 1 ? ld() : 0} : matrix_;
+  }
+  /// Adds the copies of so many panels.
+  void add_copies(Work& work, Index panels) const {
+    if (is_copied()) work.add_pass(2 * scratch_elements() * static_cast<double>(panels * bytes_of(gemm_.type)), panels);
   }
 
   /// Plans the copy, if there is one, of the panel that starts at `first`.
@@ -56,7 +63,7 @@ class TensorOperand {
   /// In whole lines of the cache.
   [[nodiscard]] Index ld() const { return round_up(k_major() ? prepared_k() : panel, 8 * lanes()); }
   [[nodiscard]] Index lines() const { return k_major() ? panel : prepared_k(); }
-  [[nodiscard]] Index count() const { return matrix_.stride == 0 ? 1 : gemm_.batch; }
+  [[nodiscard]] Index count() const { return gemm_.count_of(matrix_); }
 
   void pack(Plan& plan, const MatrixOperand& src, Index extent) const {
     constexpr Index side = blas_kernels::Tf32PackParameters::side;

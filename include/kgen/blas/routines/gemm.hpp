@@ -1,23 +1,20 @@
-// Plans a matrix product: settles the cases with nothing to multiply, and offers the rest to each path in turn.
+// Plans a matrix product: settles the cases with nothing to multiply, and runs the rest in the fastest way.
 #pragma once
 
 #include <array>
 
 #include "kgen/blas/gemm/as_reals.hpp"
+#include "kgen/blas/gemm/chooser.hpp"
 #include "kgen/blas/gemm/classic.hpp"
-#include "kgen/blas/gemm/cpu.hpp"
-#include "kgen/blas/gemm/gpu.hpp"
-#include "kgen/blas/gemm/narrow.hpp"
-#include "kgen/blas/gemm/problem.hpp"
-#include "kgen/blas/gemm/split_k.hpp"
-#include "kgen/blas/gemm/tensor.hpp"
 #include "kgen/blas/plan.hpp"
 #include "kgen/blas/routines/copy.hpp"
 
 namespace kgen::detail::blas {
 
-/// Adds the launches for the whole product and returns true, or adds nothing and returns false.
-using GemmPath = bool (*)(Plan&, const GemmProblem&);
+inline void offer_all(Plan& plan, const GemmProblem& gemm, Offers& offers) {
+  offer_kernels(plan, gemm, offers);
+  offer_as_reals(plan, gemm, offers);
+}
 
 inline void plan_gemm(Plan& plan, GemmProblem problem) {
   if (problem.m == 0 || problem.n == 0 || problem.batch == 0) return;
@@ -34,11 +31,8 @@ inline void plan_gemm(Plan& plan, GemmProblem problem) {
   constexpr std::array<const char*, 4> variants = {"NN", "NT", "TN", "TT"};
   const char* variant = variants[2 * flag(problem.op_a != Op::none) + flag(problem.op_b != Op::none)];
   plan.tuned({"gemm", problem.type, {problem.m, problem.n, problem.k}, variant}, [&] {
-    // The most particular path comes first.
-    for (const GemmPath path : {gemm_on_tensor_cores, gemm_by_gemv, gemm_by_reals, gemm_on_gpu, gemm_on_cpu,
-                                gemm_by_classic_tiles, gemm_by_classic_direct}) {
-      if (path(plan, problem)) return;
-    }
+    if (plan_fastest(plan, problem, offer_all) || gemm_by_classic_tiles(plan, problem)) return;
+    gemm_by_classic_direct(plan, problem);
   });
 }
 

@@ -36,7 +36,7 @@ struct GemmCpuParameters {
 
   /// The elements of scratch memory that one work-item needs for tiles of this size.
   [[nodiscard]] std::int64_t room(std::int64_t rows, std::int64_t columns) const {
-    const std::int64_t used = std::int64_t{mc} * kc + rows * columns + (columns + vw) * (kc + vw);
+    const std::int64_t used = std::min<std::int64_t>(mc, rows) * kc + rows * columns + (columns + vw) * (kc + vw);
     return (used + 63) / 64 * 64;
   }
 };
@@ -103,7 +103,8 @@ inline Program gemm_cpu_with(Type real, const GemmCpuParameters& p, const Epilog
   k.describe(
       "C = alpha * op(A) * op(B) + beta * C. An op is 0 (none), 1 (transpose) or 2 (conjugate transpose).\n"
       "tile_rows is a multiple of MR, and tile_columns of NR. Each work-item has `room` elements of `scratch`:\n"
-      "MC * KC + tile_rows * tile_columns + (tile_columns + VW) * (KC + VW), rounded up to a multiple of 64.");
+      "min(MC, tile_rows) * KC + tile_rows * tile_columns + (tile_columns + VW) * (KC + VW),\n"
+      "rounded up to a multiple of 64.");
   const Value m = k.scalar("m", i64);
   const Value n = k.scalar("n", i64);
   const Value size_k = k.scalar("k", i64);
@@ -121,7 +122,7 @@ inline Program gemm_cpu_with(Type real, const GemmCpuParameters& p, const Epilog
   k.global_size({k.launch_size("cores")});
 
   const Pointer packed_a = k.let("packed_a", scratch + (scratch_offset + k.group_id(0, i64) * room));
-  const Pointer partial_sums = k.let("partial_sums", packed_a + c.mc * c.kc);
+  const Pointer partial_sums = k.let("partial_sums", packed_a + min(tile_rows, c.mc) * c.kc);
   const Pointer packed_b = k.let("packed_b", partial_sums + tile_rows * tile_columns);
   const Value b_ld = c.kc + c.vw;  // not a power of two, which would crowd a few sets of the cache
   // Every counter is a long that counts elements of a buffer.

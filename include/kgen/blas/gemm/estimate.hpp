@@ -1,0 +1,130 @@
+// The time of a product, from the work that its kernels do and the rates at which a device does each kind of work.
+//
+// Groups run in rounds of as many as fit on a core. A step along k takes as long as the longest of three things that
+// overlap: its groups' arithmetic, their loads, and one wait for memory.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string>
+
+#include "kgen/blas/operand.hpp"
+#include "kgen/family/parameters.hpp"
+
+namespace kgen::detail::blas {
+
+/// The kernels of one kind share their rates.
+enum class KernelKind { pipelined, gemv, mma, wgmma, cpu, cpu_gemv };
+
+/// In nanoseconds for an event, and in femtoseconds for an element or a byte. A rate of 0 takes no part in a fit.
+struct Rates {
+  KGEN_PARAMETERS((int, call, "CALL", 0, problem(0), "What every call takes"),
+                  (int, launch, "LAUNCH", 0, problem(0), "Each launch after the first"),
+                  (int, round, "ROUND", 0, problem(0), "Starting a round of groups"),
+                  (int, wait, "WAIT", 0, problem(0), "A wait for memory"),
+                  (int, part, "PART", 0, problem(0), "Adding one more part of a split-K"),
+                  (int, multiply, "MULTIPLY", 0, problem(0), "A multiply-add on one core"),
+                  (int, handle, "HANDLE", 0, problem(0), "An element that a core loads singly, or packs"),
+                  (int, load, "LOAD", 0, problem(0), "A byte that a core loads while it multiplies"),
+                  (int, store, "STORE", 0, problem(0), "A byte of results that a core stores"),
+                  (int, memory, "MEMORY", 0, problem(0), "A byte of the matrices, at the whole device's bandwidth"),
+                  (int, pass, "PASS", 0, problem(0), "A byte that another launch reads or writes"),
+                  (int, exposed, "EXPOSED", 0, problem(0), "How far a step's shorter tasks show, in thousandths"))
+};
+
+struct KindFacts {
+  const char* name;
+  Rates rates;
+};
+
+/// In the order of the enum. docs/choosing.md says where each row comes from.
+inline constexpr std::array<KindFacts, 6> kernel_kinds = {{
+    {"pipelined", {4500, 5000, 830, 170, 40, 5000, 3400, 1000, 23000, 240, 333, 1}},
+    {"gemv", {3000, 3000, 300, 400, 10, 7500, 10000, 7000, 60000, 240, 333, 300}},
+    {"mma", {4000, 4000, 830, 300, 10, 500, 0, 33000, 40000, 240, 333, 1000}},
+    {"wgmma", {5000, 3100, 0, 135, 1, 305, 0, 11200, 39000, 240, 400, 1000}},
+    {"cpu", {17000, 0, 200, 0, 0, 13000, 300000, 0, 80000, 50000, 0, 0}},
+    {"cpu-gemv", {17000, 6000, 20, 1, 100, 20000, 200000, 30000, 100000, 20000, 50000, 300}},
+}};
+
+inline const KindFacts& facts_of(KernelKind kind) { return kernel_kinds[static_cast<std::size_t>(kind)]; }
+
+/// A user's own rates are the tuning entries of this routine: one for each precision, with a kind as its family.
+inline constexpr const char* rates_routine = "gemm-rates";
+
+/// What one way of computing a product does. Amounts are weighted, so that one rate serves all of a kind's kernels.
+struct Work {
+  KernelKind kind = KernelKind::pipelined;
+  /// The precision that the main kernel multiplies in.
+  Type type;
+  Index cores = 1;
+  /// Work-groups, or the tiles that persistent ones take in turn.
+  Index jobs = 1;
+  /// The jobs that a core runs at once.
+  Index resident = 1;
+  /// Of each job.
+  Index steps = 1;
+  double stored_bytes = 0;
+
+  /// Of each step.
+  double multiply_adds = 0;
+  double handled = 0;
+  double loaded_bytes = 0;
+  double waits = 1;
+  /// A group multiplies only after its wait, so it takes other groups to hide that.
+  bool waits_in_turn = true;
+
+  /// What the main kernel must read and write at least once.
+  double matrix_bytes = 0;
+  /// Of the launches beside the main one: copies, and split-K's sum.
+  Index launches = 0;
+  double passed_bytes = 0;
+  Index parts = 0;
+
+  void add_pass(double bytes, Index count = 1) {
+    launches += count;
+    passed_bytes += bytes;
+  }
+};
+
+inline double nanoseconds(const Work& work, const Rates& rates) {
+  constexpr double femtosecond = 1e-6;
+  const auto real = [](Index count) { return static_cast<double>(count); };
+  // Things that overlap take a little longer than the longest of them.
+  const auto overlapped = [](double a, double b, double c = 0) { return std::cbrt(a * a * a + b * b * b + c * c * c); };
+  const auto step = [&](double a, double b, double c) {
+    const double longest = std::max({a, b, c});
+    return longest + (overlapped(a, b, c) - longest) * rates.exposed / 1000;
+  };
+  const double arithmetic = (work.multiply_adds * rates.multiply + work.handled * rates.handle) * femtosecond;
+  // Cores share the way to the cache, so loads are quicker while some are idle.
+  const double busy_share = std::min(1.0, real(work.jobs) / real(work.cores));
+  const double loads = work.loaded_bytes * rates.load * femtosecond * (0.25 + 0.75 * busy_share);
+  const double wait = work.waits * rates.wait + (work.waits_in_turn ? arithmetic : 0);
+  const auto round = [&](Index together) {
+    return rates.round + real(work.steps) * step(real(together) * arithmetic, real(together) * loads, wait) +
+           real(together) * work.stored_bytes * rates.store * femtosecond;
+  };
+  const Index on_busiest = ceil_div(work.jobs, work.cores);
+  const Index full_rounds = (on_busiest - 1) / work.resident;
+  const double in_cores = (full_rounds > 0 ? real(full_rounds) * round(work.resident) : 0) +
+                          round(on_busiest - full_rounds * work.resident);
+  return rates.call + overlapped(in_cores, work.matrix_bytes * rates.memory * femtosecond) +
+         real(work.launches) * rates.launch + real(work.parts) * rates.part +
+         work.passed_bytes * rates.pass * femtosecond;
+}
+
+/// What ways are ranked by. gemv has a kernel for each number of vectors, so it must gain enough to repay those builds.
+inline double cost_of(const Work& work, const Rates& rates) {
+  const bool is_gemv = work.kind == KernelKind::gemv || work.kind == KernelKind::cpu_gemv;
+  return nanoseconds(work, rates) + (is_gemv ? rates.call / 2.0 : 0);
+}
+
+/// A way to compute a product, as a fit sees it.
+struct NamedWork {
+  std::string name;
+  Work work;
+};
+
+}  // namespace kgen::detail::blas

@@ -1,0 +1,128 @@
+// kgen-tune --fit and --refit.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <iomanip>
+#include <iostream>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "kgen/family/parameter_space.hpp"
+#include "tools/tune/fit/rates.hpp"
+#include "tools/tune/fit/survey.hpp"
+#include "tools/vendors/described_device.hpp"
+
+namespace kgen::tools::fit {
+
+struct Request {
+  std::string device;
+  std::vector<std::string> precisions;
+  /// In place of random ones.
+  std::vector<std::string> shapes;
+  double budget_seconds = 0;
+  std::uint64_t seed = 0;
+  std::ostream* progress = nullptr;
+};
+
+inline void add_once(std::vector<Type>& precisions, Type precision) {
+  if (std::find(precisions.begin(), precisions.end(), precision) == precisions.end()) precisions.push_back(precision);
+}
+
+inline Times measure(const Request& request) {
+  std::vector<Type> precisions;
+  for (const std::string& typed : request.precisions) {
+    for (const std::string& word : detail::words_of(typed, " ,")) add_once(precisions, detail::parse_precision(word));
+  }
+  if (precisions.empty()) precisions = {f32};
+  std::vector<Product> given;
+  for (const std::string& text : request.shapes) given.push_back({{}, "NN", product_shape(text)});
+  const cl::Device device = choose_device(request.device);
+  const cl::CommandQueue queue = make_queue(device);
+  Times times{device_info(device), {}};
+  for (const Type precision : precisions) {
+    constexpr std::size_t batch = 30;
+    std::mt19937_64 random(request.seed);
+    std::vector<Product> products = given;
+    while (given.empty() && products.size() < 10 * batch)
+      products.push_back(random_product(random, precision, times.device.is_gpu()));
+    std::size_t elements = 0;
+    for (Product& product : products) {
+      product.precision = precision;
+      for (std::size_t i = 0; i < 3; ++i) elements = std::max(elements, product.shape[i] * product.shape[(i + 1) % 3]);
+    }
+    const auto start = std::chrono::steady_clock::now();
+    Survey survey(queue, precision, elements, random);
+    for (auto next = products.begin(); next != products.end();) {
+      const auto count = std::min<std::ptrdiff_t>(batch, products.end() - next);
+      std::vector<Product> some(next, next + count);
+      next += count;
+      survey.time(some);
+      times.products.insert(times.products.end(), some.begin(), some.end());
+      if (request.progress != nullptr)
+        *request.progress << precision.name() << ": " << next - products.begin() << " shapes timed\n";
+      const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
+      if (spent.count() * static_cast<double>(precisions.size()) >= request.budget_seconds) break;
+    }
+  }
+  return times;
+}
+
+/// Every third product is held out. A way that this version no longer offers is left out.
+inline std::vector<Race> races_in(const Times& times) {
+  const auto engine = detail::blas::make_engine(std::make_shared<DescribedDevice>(times.device), nullptr, {});
+  std::vector<Race> races;
+  for (const Product& product : times.products) {
+    Race race{product.precision, {}, races.size() % 3 == 2};
+    for (const auto& [name, work] : product.ways(*engine)) {
+      const auto timed = product.microseconds.find(name);
+      if (timed != product.microseconds.end()) race.ways.push_back({work, timed->second * 1000});
+    }
+    if (!race.ways.empty()) races.push_back(race);
+  }
+  if (races.empty())
+    throw ArgumentError("none of the times is of a way in which kgen multiplies on " + times.device.name);
+  return races;
+}
+
+/// Fits the rates, reports on them, and keeps those of each precision in which they choose no worse than kgen's own.
+inline void fit_and_keep(const Times& times, const std::string& output) {
+  const std::vector<Race> races = races_in(times);
+  const RateTable table = fitted_rates(races);
+  std::vector<Type> precisions;
+  for (const Race& race : races) add_once(precisions, race.precision);
+  std::vector<TuningEntry> entries;
+  std::cout << std::fixed << std::setprecision(3);
+  for (const Type precision : precisions) {
+    std::vector<Race> all;
+    std::vector<Race> held_out;
+    for (const Race& race : races) {
+      if (race.precision == precision) all.push_back(race);
+      if (race.precision == precision && race.is_held_out) held_out.push_back(race);
+    }
+    std::cout << precision.name() << " on " << times.device.name << ": " << all.size() - held_out.size()
+              << " shapes fitted, " << held_out.size() << " held out\n";
+    for (const auto& [label, rates] : {std::pair("built in", RateTable()), {"fitted  ", table}}) {
+      if (held_out.empty()) continue;
+      const Verdict verdict = judge(held_out, rates);
+      std::cout << "  " << label << "  mean " << verdict.mean << " of the fastest way, least " << verdict.least
+                << ", estimates off by " << verdict.error << "x\n";
+    }
+    if (judge(all, table).mean < judge(all, {}).mean) {
+      std::cout << "  not kept, since the built-in rates choose better\n";
+      continue;
+    }
+    for (const auto& [key, rates] : table) {
+      if (key.first != precision.name()) continue;
+      entries.push_back({{times.device.name, detail::blas::rates_routine, key.first, {1}, ""},
+                         {facts_of(key.second).name, to_settings(rates)}});
+    }
+    std::cout << "  kept in   " << output << "\n";
+  }
+  update_tuning(output, [&](Tuning& tuning) {
+    for (const TuningEntry& entry : entries) tuning.replace(entry);
+  });
+}
+
+}  // namespace kgen::tools::fit

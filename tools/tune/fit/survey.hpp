@@ -1,0 +1,145 @@
+// Times products of random shapes on a device, each in several of its ways.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <map>
+#include <random>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tools/tune/fit/times.hpp"
+#include "tools/tune/routines.hpp"
+
+namespace kgen::tools::fit {
+
+/// Sides are even on a log scale. A third of the products have a few rows or columns, and two thirds are aligned.
+inline Product random_product(std::mt19937_64& random, Type precision, bool on_gpu) {
+  const auto between = [&](double least, double most) {
+    return static_cast<std::size_t>(least * std::pow(most / least, static_cast<double>(random() >> 11U) * 0x1p-53));
+  };
+  const double longest = on_gpu ? 16384 : 4096;
+  for (;;) {
+    std::vector<std::size_t> shape{between(32, longest), between(16, longest), between(16, longest)};
+    const std::size_t unit = random() % 3 == 0 ? 1 : 8;
+    for (std::size_t& side : shape) side -= side % unit;
+    if (random() % 3 == 0) shape[1] = between(1, 9);
+    if (random() % 4 == 0) std::swap(shape[0], shape[1]);
+    const auto [m, n, k] = std::tuple(shape[0], shape[1], shape[2]);
+    if (std::max({m * n, m * k, n * k}) > (on_gpu ? 1U << 26U : 1U << 23U)) continue;
+    if (m * n * k <= std::size_t{1} << (on_gpu ? 37U : 30U))
+      return {precision, {"NT"[random() % 2], "NT"[random() % 2]}, shape};
+  }
+}
+
+class Survey {
+ public:
+  /// No operand has more than `elements`.
+  Survey(const cl::CommandQueue& queue, Type precision, std::size_t elements, std::mt19937_64& random)
+      : queue_(queue),
+        blas_(queue),
+        random_(random),
+        call_{"gemm", "", {}, gemm_operands({precision, {}, 0, 1, 1, 1}, "NN"), {}} {
+    // A card runs faster on zeros than on real data.
+    const cases::Numbers block = random_numbers(precision, std::min<std::size_t>(elements, 1 << 20));
+    const std::size_t blocks = (elements + block.size() - 1) / block.size();
+    for (int operand = 0; operand < 3; ++operand) {
+      cl_int status = CL_SUCCESS;
+      const cl::Buffer& buffer = call_.buffers.emplace_back(queue.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_READ_WRITE,
+                                                            blocks * block.bytes(), nullptr, &status);
+      for (std::size_t i = 0; i < blocks && status == CL_SUCCESS; ++i)
+        status = queue.enqueueWriteBuffer(buffer, CL_TRUE, i * block.bytes(), block.bytes(), block.data());
+      detail::check_status(status, "filling a buffer");
+    }
+  }
+
+  /// Fills in the products' times. Their kernels are first built side by side.
+  void time(std::vector<Product>& products) {
+    std::vector<std::vector<Entrant>> entrants;
+    entrants.reserve(products.size());
+    for (const Product& product : products) entrants.push_back(worth_timing(product));
+    blas_.prepare([&](const Blas& stand_in) {
+      for (std::size_t i = 0; i < products.size(); ++i) {
+        for (const Entrant& entrant : entrants[i]) enqueue(stand_in, products[i], entrant, 1);
+      }
+    });
+    // A way's turns lie far apart and the best counts, so a spell of other work on the machine spoils none.
+    constexpr int turns = 8;
+    for (int turn = 0; turn < turns; ++turn) {
+      for (std::size_t i = 0; i < products.size(); ++i) {
+        for (Entrant& entrant : entrants[i]) take_turn(products[i], entrant);
+      }
+    }
+  }
+
+ private:
+  struct Entrant {
+    std::string name;
+    std::int64_t place = 0;
+    double cost = 0;
+    int calls = 1;
+  };
+
+  /// Of each kind of kernel that is not far behind: the three that look best, and two more that look good.
+  std::vector<Entrant> worth_timing(const Product& product) {
+    std::map<std::pair<detail::blas::KernelKind, bool>, std::vector<Entrant>> kinds;
+    double least = HUGE_VAL;
+    std::int64_t place = 0;
+    for (const auto& [name, work] : product.ways(engine_of(blas_))) {
+      const double cost = cost_of(work, facts_of(work.kind).rates);
+      kinds[{work.kind, work.type == product.precision}].push_back({name, place++, cost});
+      least = std::min(least, cost);
+    }
+    std::vector<Entrant> chosen;
+    for (auto& [kind, all] : kinds) {
+      std::stable_sort(all.begin(), all.end(), [](const Entrant& a, const Entrant& b) { return a.cost < b.cost; });
+      const double most = std::min(2 * all[0].cost, 8 * least);
+      const auto good = std::find_if(all.begin(), all.end(), [&](const Entrant& each) { return each.cost > most; });
+      if (good - all.begin() > 3) std::shuffle(all.begin() + 3, good, random_);
+      chosen.insert(chosen.end(), all.begin(), all.begin() + std::min<std::ptrdiff_t>(good - all.begin(), 5));
+    }
+    return chosen;
+  }
+
+  /// False if the device cannot run it.
+  bool enqueue(const Blas& blas, const Product& product, const Entrant& entrant, int calls) {
+    call_.variant = product.variant;
+    call_.shape = product.shape;
+    const auto size = [&](std::size_t i) { return static_cast<int>(product.shape[i]); };
+    call_.operands.layouts[0].ld = size(product.op(0) == Op::none ? 0 : 2);
+    call_.operands.layouts[1].ld = size(product.op(1) == Op::none ? 2 : 1);
+    call_.operands.layouts[2].ld = size(0);
+    force_way(engine_of(blas), entrant.place);
+    try {
+      for (int call = 0; call < calls; ++call) call_.enqueue(blas);
+      return true;
+    } catch (const ParameterError&) {
+      return false;
+    }
+  }
+
+  /// As a program sees it: calls in a row, by the host's clock, after one that fills the caches.
+  void take_turn(Product& product, Entrant& entrant) {
+    const auto finish = [&] { detail::check_status(queue_.finish(), "waiting for a product"); };
+    if (!enqueue(blas_, product, entrant, 1)) return;
+    finish();
+    const auto start = std::chrono::steady_clock::now();
+    enqueue(blas_, product, entrant, entrant.calls);
+    finish();
+    const std::chrono::duration<double, std::micro> taken = std::chrono::steady_clock::now() - start;
+    const double each = std::ceil(10 * taken.count() / entrant.calls) / 10;
+    double& least = product.microseconds.try_emplace(entrant.name, each).first->second;
+    least = std::min(least, each);
+    constexpr double turn_microseconds = 2000;
+    entrant.calls = static_cast<int>(std::clamp(turn_microseconds / least, 1.0, 200.0));
+  }
+
+  cl::CommandQueue queue_;
+  Blas blas_;
+  std::mt19937_64& random_;
+  RoutineCall call_;
+};
+
+}  // namespace kgen::tools::fit
