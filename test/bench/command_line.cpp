@@ -90,12 +90,12 @@ TEST_SUITE("device") {
     CHECK(passes[0]["contenders"][0]["seconds"].get<double>() > 0.02);
   }
 
-  TEST_CASE("the routines of ml.hpp are checked and timed") {
+  TEST_CASE("the routines of neural networks are checked and timed") {
     const CommandResult result =
-        bench("attention gemm-8bit gemm-q4 --shape 5x9x16 --without clblast,cuDNN --seconds 0.001 --json");
+        bench("attention convolution gemm-8bit gemm-q4 --shape 5x9x16 --without clblast,cuDNN --seconds 0.001 --json");
     INFO(result.err);
     REQUIRE(result.status == 0);
-    CHECK(nlohmann::json::parse(result.out)["results"].size() == 5);
+    CHECK(nlohmann::json::parse(result.out)["results"].size() == 6);
     CHECK(result.err.find("cuDNN is left out") != std::string::npos);
 
     if (!have_program("python3")) return;

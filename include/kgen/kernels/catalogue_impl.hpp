@@ -6,6 +6,7 @@
 #include "kgen/kernels/blas/band_product.hpp"
 #include "kgen/kernels/blas/band_solve.hpp"
 #include "kgen/kernels/blas/band_sweep.hpp"
+#include "kgen/kernels/blas/convolution.hpp"
 #include "kgen/kernels/blas/gemm_as_reals.hpp"
 #include "kgen/kernels/blas/gemm_cpu.hpp"
 #include "kgen/kernels/blas/gemm_pipelined.hpp"
@@ -97,6 +98,10 @@ inline std::vector<Family> every_family() {
   families.emplace_back("gemm-as-reals", "Writes a complex operand as a real one, for the real products",
                         std::vector<Type>{complex_f32, complex_f64}, own::gemm_as_reals);
   const std::vector<Type> narrow{f16, bf16};
+  families.emplace_back("channels-last", "Pads images and puts their channels last, for convolution", narrow,
+                        own::channels_last);
+  families.emplace_back("convolution", "Convolution on any vendor's matrix instructions, with no matrix of patches",
+                        narrow, own::convolution);
   families.emplace_back("attention", "Attention, forward, without storing the scores", narrow,
                         ml_kernels::attention_family);
   families.emplace_back("gemm-quantised", "Product with Q4_0 weights", narrow, ml_kernels::gemm_q4_0);

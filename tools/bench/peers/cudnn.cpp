@@ -26,14 +26,25 @@ Cudnn::Cudnn(const Session& session) {
 }
 
 void Cudnn::add_attention(Comparison& comparison, const AttentionInputs& inputs, bool causal, const Samples& right) {
+  add(comparison, "attention",
+      {inputs.heads, inputs.key_heads, inputs.queries, inputs.keys, inputs.size, causal ? 1U : 0U},
+      {{"q", inputs.q}, {"k", inputs.k}, {"v", inputs.v}}, right);
+}
+
+void Cudnn::add_convolution(Comparison& comparison, const Shape& shape, const Random<kgen::Half>& images,
+                            const Random<kgen::Half>& filters, const Samples& right) {
+  add(comparison, "convolution", {shape.m, shape.n, shape.k, shape.batch}, {{"images", images}, {"filters", filters}},
+      right);
+}
+
+void Cudnn::add(Comparison& comparison, const std::string& operation, const std::vector<std::size_t>& sizes,
+                const Inputs& inputs, const Samples& right) {
   if (!ready()) return;
   comparison.add_peer("cudnn", [&] {
-    load(inputs);
+    load(operation, sizes, inputs);
     // A batch is one request, so that its time holds one exchange and not one for each call.
     const auto calls = std::make_shared<std::size_t>(0);
-    const auto wait = [this, calls, causal] {
-      ask("run " + std::to_string(std::exchange(*calls, 0)) + (causal ? " 1" : " 0"));
-    };
+    const auto wait = [this, calls] { ask("run " + std::to_string(std::exchange(*calls, 0))); };
     const auto element = [this](std::size_t index) { return Wide(std::stod(ask("element " + std::to_string(index)))); };
     return Contender{"", [calls] { ++*calls; }, wait, [right, element] { return right.error_of(element); }, versions_};
   });
@@ -53,20 +64,18 @@ void Cudnn::leave_out(const std::string& reason) {
   python_.reset();
 }
 
-void Cudnn::load(const AttentionInputs& inputs) {
+void Cudnn::load(std::string request, const std::vector<std::size_t>& sizes, const Inputs& inputs) {
   const std::filesystem::path& folder = files_->folder();
-  for (const auto& [name, values] : {std::pair("q", inputs.q), std::pair("k", inputs.k), std::pair("v", inputs.v)}) {
+  for (const auto& [name, values] : inputs) {
     std::ofstream file(folder / name, std::ios::binary);
     file.write(reinterpret_cast<const char*>(values.data()),
                static_cast<std::streamsize>(values.size() * sizeof(kgen::Half)));
     if (!file.flush()) throw kgen::FileError("cannot write " + (folder / name).string());
   }
-  std::string request = "load";
-  for (const std::size_t size : {inputs.heads, inputs.key_heads, inputs.queries, inputs.keys, inputs.size})
-    request += " " + std::to_string(size);
+  for (const std::size_t size : sizes) request += " " + std::to_string(size);
   ask(request);
   // They are large, and Ctrl-C would leave them behind.
-  for (const char* name : {"q", "k", "v"}) std::filesystem::remove(folder / name);
+  for (const auto& input : inputs) std::filesystem::remove(folder / input.first);
 }
 
 std::string Cudnn::answer() {

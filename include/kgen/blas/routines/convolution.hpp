@@ -1,78 +1,18 @@
-// Plans im2col, col2im and convgemm.
+// Plans convgemm: as an implicit GEMM on matrix instructions, or as im2col and a product.
 #pragma once
 
 #include <algorithm>
-#include <string_view>
+#include <optional>
+#include <utility>
 
 #include "kgen/blas/routines/gemm.hpp"
-#include "kgen/blas/routines/vector_map.hpp"
-#include "kgen/kernels/blas/patches.hpp"
+#include "kgen/blas/routines/implicit_convolution.hpp"
 
 namespace kgen::detail::blas {
 
-/// A kernel's ConvolutionAxis.
-struct PatchAxis {
-  Index pixels = 0;
-  Index outputs = 0;
-  Index taps = 0;
-  Index stride = 1;
-  Index first_shift = 0;
-  Index dilation = 1;
-
-  /// With only the outputs from `first` on, and at most `most` of them.
-  [[nodiscard]] PatchAxis from(Index first, Index most) const {
-    return {pixels, std::min(most, outputs - first), taps, stride, first_shift + first * stride, dilation};
-  }
-};
-
-struct PatchProblem {
-  Type type;
-  Index channels = 0;
-  PatchAxis y;
-  PatchAxis x;
-  VectorOperand images;
-  Index batch = 1;
-
-  [[nodiscard]] Index patch_size() const { return channels * y.taps * x.taps; }
-  [[nodiscard]] Index patches() const { return y.outputs * x.outputs; }
-};
-
-/// `columns` has a column for each element of a patch, and `width` is the length of each of a plane's `lines`.
-template <class Generate>
-void launch_patches(Plan& plan, std::string_view family, const Generate& generate, const PatchProblem& problem,
-                    const MatrixOperand& columns, Index lines, Index width) {
-  const Index planes = problem.batch * problem.channels;
-  if (planes == 0 || lines == 0 || width == 0) return;
-  plan.fitted([&] {
-    blas_kernels::PatchParameters p;
-    p.wgs = plan.on_cpu() ? 1 : group_size(plan, 256);
-    p.vw = plan.on_cpu() ? std::min(8, widest_load(plan, problem.type)) : 1;
-    const int items_x = power_of_two_covering(width, 1, p.wgs);
-    const Index group_lines = plan.on_cpu() ? ceil_div(2048, width) : p.wgs / items_x;
-    HostArguments arguments{planes, lines, group_lines, items_x};
-    for (const PatchAxis& axis : {problem.y, problem.x})
-      arguments.insert(arguments.end(),
-                       {axis.pixels, axis.outputs, axis.taps, axis.stride, axis.first_shift, axis.dilation});
-    arguments.insert(arguments.end(),
-                     {columns.ld, problem.images.memory, problem.images.offset, columns.memory, columns.offset});
-    plan.launch(plan.kernels(family, generate, problem.type, p)[0], {ceil_div(planes * lines, group_lines)},
-                std::move(arguments));
-  });
-}
-
-inline void plan_im2col(Plan& plan, PatchProblem problem, const MatrixOperand& columns) {
-  problem.type = bits_of(problem.type);
-  launch_patches(plan, "im2col", blas_kernels::im2col, problem, columns, problem.y.outputs, problem.x.outputs);
-}
-
-inline void plan_col2im(Plan& plan, const PatchProblem& problem, const MatrixOperand& columns) {
-  launch_patches(plan, "col2im", blas_kernels::col2im, problem, columns, problem.y.pixels, problem.x.pixels);
-}
-
 /// Patches go to scratch memory, as many at a time as fit: those of several images, or of a rectangle of one.
-inline void plan_convgemm(Plan& plan, const PatchProblem& whole, Index filter_count, const VectorOperand& filters,
-                          const VectorOperand& results) {
-  if (filter_count == 0 || whole.batch == 0) return;
+inline void convolve_by_patches(Plan& plan, const PatchProblem& whole, Index filter_count, const VectorOperand& filters,
+                                const VectorOperand& results) {
   const Type type = whole.type;
   const Index k = whole.patch_size();
   constexpr Index alignment = 8;
@@ -87,8 +27,7 @@ inline void plan_convgemm(Plan& plan, const PatchProblem& whole, Index filter_co
   const Index lines = ceil_div(whole.y.outputs, ceil_div(whole.y.outputs, most_patches / width));
   const Index ld = round_up(lines * width, alignment);
   const Index images = std::min(whole.batch, most_patches / ld);
-  MatrixOperand columns = plan.scratch(type, ld, std::max<Index>(1, k * images));
-  columns.stride = ld * k;
+  const MatrixOperand columns = plan.scratch_batch(type, ld, std::max<Index>(1, k), images);
 
   for (Index image = 0; image < whole.batch; image += images) {
     for (Index line = 0; line < whole.y.outputs; line += lines) {
@@ -117,6 +56,63 @@ inline void plan_convgemm(Plan& plan, const PatchProblem& whole, Index filter_co
       }
     }
   }
+}
+
+inline double cost_by_patches(Plan& plan, const PatchProblem& whole, Index filter_count, const VectorOperand& filters) {
+  const Index k = whole.patch_size();
+  const Index ld = round_up(whole.patches(), 8);
+  const GemmProblem gemm{whole.type,
+                         Op::none,
+                         Op::none,
+                         whole.patches(),
+                         filter_count,
+                         k,
+                         1,
+                         {{}, 0, ld, ld * k},
+                         {filters.memory, filters.offset, k},
+                         0,
+                         {{}, 0, whole.patches(), whole.patches() * filter_count},
+                         whole.batch};
+  Work work = fastest(plan, gemm, offer_all).work;
+  const double elements = static_cast<double>(ld) * static_cast<double>(k) +
+                          static_cast<double>(whole.channels * whole.y.pixels * whole.x.pixels);
+  work.add_pass(elements * static_cast<double>(whole.batch * bytes_of(whole.type)));
+  return cost_of(work, rates_of(plan.engine(), work.type, work.kind));
+}
+
+/// The tile of an implicit GEMM on this row, if that is faster than writing out the patches.
+inline std::optional<TensorParameters> implicit_tile(Plan& plan, const ImplicitConvolution& implicit,
+                                                     const MmaInstruction& row) {
+  const PatchProblem& p = implicit.problem;
+  const Index alignment = MatrixOperand{implicit.filters.memory, implicit.filters.offset}.alignment();
+  return plan.engine().state<ModelCache<std::optional<TensorParameters>, 18>>().find(
+      {row.isa.architecture, static_cast<Index>(kind_of(p.type)), p.batch, p.channels, implicit.filter_count, alignment,
+       p.y.pixels, p.y.outputs, p.y.taps, p.y.stride, p.y.first_shift, p.y.dilation, p.x.pixels, p.x.outputs, p.x.taps,
+       p.x.stride, p.x.first_shift, p.x.dilation},
+      [&] {
+        double least = cost_by_patches(plan, p, implicit.filter_count, implicit.filters);
+        std::optional<TensorParameters> best;
+        implicit.for_each_way(plan, row, [&](const TensorParameters& tile, const Work& work) {
+          const double cost = cost_of(work, rates_of(plan.engine(), work.type, work.kind));
+          if (cost < std::exchange(least, std::min(least, cost))) best = tile;
+        });
+        return best;
+      });
+}
+
+inline void plan_convgemm(Plan& plan, const PatchProblem& whole, Index filter_count, const VectorOperand& filters,
+                          const VectorOperand& results) {
+  if (filter_count == 0 || whole.batch == 0) return;
+  const ImplicitConvolution implicit(plan, whole, filter_count, filters, results);
+  std::optional<TensorParameters> tile;
+  const auto is_faster = [&](const MmaInstruction& row) {
+    return (tile = implicit_tile(plan, implicit, row)).has_value();
+  };
+  const auto add_launches = [&](const MmaInstruction& row) {
+    return fits_with_tiles(plan, [&] { implicit.add_launches(plan, row, tile.value()); });
+  };
+  if (implicit.is_possible() && try_rows(plan.engine(), whole.type, gemm_trial, is_faster, add_launches)) return;
+  convolve_by_patches(plan, whole, filter_count, filters, results);
 }
 
 }  // namespace kgen::detail::blas

@@ -32,20 +32,28 @@ struct GemmTensorParameters {
       (bool, two_parts, "TWO_PARTS", false, problem(), "Floats come in high and low parts, as tf32-pack writes them"))
 
   static void constrain(const Terms& p, Rules& rules) {
+    constrain_tile(p, rules);
+    rules.require(p.interleave == 1 || !p.transpose_b,
+                  "INTERLEAVE needs TRANSPOSE_B=0, since only columns along K can start early");
+    rules.require(p.instructions != static_cast<int>(Instructions::wgmma) || p.alignment == 16,
+                  "INSTRUCTIONS=2 needs ALIGNMENT=16");
+    rules.require(!p.two_parts || p.k_bytes == 128, "TWO_PARTS=1 needs K_BYTES=128");
+  }
+
+  /// The rules of any family that has this tile.
+  template <class TileTerms>
+  static void constrain_tile(const TileTerms& p, Rules& rules) {
     const auto on_hopper = p.instructions == static_cast<int>(Instructions::wgmma);
     rules.power_of_two(p.warps);
     rules.multiple_of(p.bm, 16);
     rules.require(p.bm <= 256);
     rules.require(p.stages >= 2);
     rules.require(p.stages <= 16);
-    rules.require(p.interleave == 1 || !p.transpose_b,
-                  "INTERLEAVE needs TRANSPOSE_B=0, since only columns along K can start early");
-    rules.require(!on_hopper || (p.warps >= 4 && p.bn >= 16 * p.warps && p.alignment == 16),
-                  "INSTRUCTIONS=2 needs ALIGNMENT=16, 4 or 8 WARPS, and a BN of at least 16 for each warp");
+    rules.require(!on_hopper || (p.warps >= 4 && p.bn >= 16 * p.warps),
+                  "INSTRUCTIONS=2 needs 4 or 8 WARPS, and a BN of at least 16 for each warp");
     rules.require(p.architecture != 90, "since INSTRUCTIONS=2 is what chooses Hopper's");
     rules.require(p.warps * p.teams <= 8);
     rules.require(p.teams == 1 || on_hopper, "TEAMS=2 needs INSTRUCTIONS=2, since only wgmma has teams");
-    rules.require(!p.two_parts || p.k_bytes == 128, "TWO_PARTS=1 needs K_BYTES=128");
     rules.require(p.bm * p.bn <= most_accumulator_registers(p.teams) * 32 * p.warps,
                   "so that the accumulators fit in registers");
     rules.require((p.bm + p.bn) * p.stages * p.k_bytes <= 224 * 1024, "so that the tiles fit in 224 KiB");
