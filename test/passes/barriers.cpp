@@ -65,4 +65,74 @@ TEST_CASE_FIXTURE(Sketch, "a barrier that the whole group reaches passes") {
   passes();
 }
 
+TEST_CASE("a barrier passes under a bound that falls between groups, and is refused if it can fall inside one") {
+  Sketch s({8, 4});
+  Builder& k = s.k;
+  const Value n = s.n, group = k.group_id(0);
+  const Value x = k.let("x", group * 24 + s.lid * 3);  // 0 to 21 past a multiple of 24
+  const Value y = k.global_id(1);
+  const Value whole = k.let("whole", n / 24 * 24);
+  const auto barrier = [&] { k.barrier(s.here(Fence::local)); };
+  const auto under = [&](const Value& condition) { k.if_(condition, barrier).else_(barrier); };
+  const auto is_undecided = [&] {
+    bool found = false;
+    for (const Undecided& doubt : undecided(s.program)) found = found || doubt.check == Check::barrier;
+    return found;
+  };
+
+  SUBCASE("between groups") {
+    under(x < whole && y < n / 4 * 4);
+    under(x + 2 <= whole - 1 || whole > x - 24);
+    under(mad24(group, 24, mul24(s.lid, 3)) < whole);
+    under(-x > -whole);
+    under(x >= n - n % 48);
+    under(x < min(whole, 96) || x < select(n > 5, whole, 48));
+    under(x < s.in[group] * 24);
+    under(s.gid < (n & ~7) || y < 12);
+    under(((group << 3) | s.lid) < k.global_count(0) - 8);
+    under(convert(x, i64) < convert(whole, i64) * n);
+    SUBCASE("in a small kernel") {}
+    SUBCASE("in a large one") { s.enlarge(); }
+    s.passes();
+    CHECK_FALSE(is_undecided());
+  }
+  SUBCASE("between groups, as far as the trace can see") {
+    SUBCASE("in the first trips") {
+      k.for_("i", s.gid, n * 8, k.global_count(0), [&](Value) { barrier(); });
+    }
+    SUBCASE("if a quotient is shared") { under(s.gid / 8 * 24 + s.lid < whole); }
+    s.passes();
+    CHECK(is_undecided());
+  }
+  SUBCASE("inside a group") {
+    SUBCASE("the bound is not rounded") { under(x < n); }
+    SUBCASE("it is rounded to less") { under(x < n / 12 * 12); }
+    SUBCASE("it is included") { under(x <= whole); }
+    SUBCASE("the last work-item is past it") { under(x + 3 < whole); }
+    SUBCASE("mad24 adds too much") { under(mad24(group, 24, s.lid * 4) < whole); }
+    SUBCASE("the first is before it") { under(x - 1 < whole); }
+    SUBCASE("an argument moves the group") { under(s.gid + n < 64); }
+    SUBCASE("an argument spreads the group") { under(x * n < whole); }
+    SUBCASE("one choice is not rounded") { under(x < select(n > 5, whole, 50)); }
+    SUBCASE("the remainder is another's") { under(x < n - group % 24); }
+    SUBCASE("the other dimension") { under(x < whole && y < n / 2 * 2); }
+    SUBCASE("a narrow type wraps") { under(convert(convert(x, u8), i32) < whole); }
+    SUBCASE("a later trip") {
+      k.for_("i", x, whole, 2, [&](Value) { barrier(); });
+    }
+    SUBCASE("a later trip, by a variable") {
+      const Var i = k.var("i", x);
+      k.for_("trip", 0, n, [&](Value) {
+        under(i < whole);
+        i += 1;
+      });
+    }
+    SUBCASE("the group may have any size") {
+      Builder& other = s.program.kernel("other");
+      other.if_(other.global_id(0) < other.scalar("n", i32) * 64, [&] { other.barrier(s.here(Fence::local)); });
+    }
+    s.refused("not every work-item reaches this barrier");
+  }
+}
+
 }  // namespace kgen::test::barriers

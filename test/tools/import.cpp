@@ -122,6 +122,18 @@ TEST_CASE("--check gives the lines of the OpenCL C, and an import goes on past t
   check_has(importer(reference("matmul-tiled") + " -D TILE_SIZE=8 --check"), {": 0 mistakes in 1 kernel"});
 }
 
+TEST_CASE("--check accepts a barrier in whole tiles only if a group stays inside its tile") {
+  if (!is_built()) return;
+  const InTemporaryFolder folder;
+  saved(
+      "const int first = get_group_id(0) * 32 + get_local_id(0) * 4;\n"
+      "if (first < n / 32 * 32) barrier(CLK_LOCAL_MEM_FENCE);");
+  check_has(importer("k.cl --check --local 8"), {": 0 mistakes in 1 kernel"});
+  const CommandResult found = importer.run("k.cl --check --local 9");
+  CHECK(found.status == 1);
+  check_has(found.out, {"k.cl:3: barrier: "});
+}
+
 TEST_CASE("a byte-order mark and CRLF change nothing") {
   if (!is_built()) return;
   const InTemporaryFolder folder;

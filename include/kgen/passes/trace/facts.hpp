@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kgen/ir/evaluate.hpp"
+#include "kgen/passes/trace/multiples.hpp"
 
 namespace kgen::detail::trace {
 
@@ -29,7 +29,8 @@ inline void compact(Numbers& numbers) {
 /// What a value depends on, as bits. An unknown condition may confine all that it depends on, as `i < n` confines `i`.
 using Sources = std::uint64_t;
 inline constexpr Sources from_item = 1, from_group = 2, from_argument = 4, not_linear = 8, from_anything = ~Sources{0};
-inline Sources from_loop(int depth) { return Sources{16} << (depth < 59 ? depth : 59); }
+inline constexpr Sources presumed_shared = 16;  // the group agrees on it only if a presumed Multiple holds
+inline Sources from_loop(int depth) { return Sources{32} << (depth < 58 ? depth : 58); }
 
 struct Facts {
   Sources sources = from_anything;
@@ -37,8 +38,17 @@ struct Facts {
   Numbers numbers = {};  // of a pointer or a place, bytes from the start of `object`
   bool has_maybe = false;
   const Symbol* object = nullptr;  // what it lies in, where that is known
+  Multiple multiple = {};          // of an integer that is not exact, in a group of fixed size
 
   [[nodiscard]] bool exact() const { return !numbers.empty() && !has_maybe; }
+
+  [[nodiscard]] Multiple shape() const {
+    const bool by_trip = sources >= from_loop(0);  // the trace follows only some trips
+    if (exact()) return {0, numbers, by_trip};
+    if (!multiple.offsets.empty()) return {multiple.step, multiple.offsets, multiple.presumed || by_trip};
+    if (varies) return {};
+    return {1, {0}, by_trip || (sources & (from_item | presumed_shared)) != 0};
+  }
 };
 
 inline Facts unknown_from(const Facts& a, const Facts& b) { return {a.sources | b.sources, a.varies || b.varies}; }
@@ -70,8 +80,8 @@ inline Facts logic(Opcode op, const Facts& a, const Facts& b) {
   return result;
 }
 
-/// Any other operation on one or two operands. `row` is the work-group's first extent, or 0 if that is not fixed.
-inline Facts computed(const Expr& expr, const Facts& a, const Facts& b, std::int64_t row) {
+/// Any other operation on one or two operands. `fixed` says that the work-group's size is known.
+inline Facts computed(const Expr& expr, const Facts& a, const Facts& b, bool fixed) {
   const Opcode op = expr.op;
   Facts result = unknown_from(a, b);
   const bool on_integers = expr.operands[0]->type.is_integer();
@@ -90,10 +100,13 @@ inline Facts computed(const Expr& expr, const Facts& a, const Facts& b, std::int
   if (op >= Opcode::less && op <= Opcode::greater_equal && (result.sources & (from_group | not_linear)) == from_group) {
     // `gid < n` guards the edge of the problem, and confines nothing in the groups before that.
     if ((result.sources & from_argument) != 0) result.sources = from_argument;
-    const std::int64_t past = op == Opcode::less_equal || op == Opcode::greater ? 1 : 0;
-    if (row > 0 && b.numbers.size() == 1 && (b.numbers[0] % row + past) % row == 0) result.varies = false;
   } else if (op != Opcode::add && op != Opcode::subtract && op != Opcode::multiply && op != Opcode::convert) {
     result.sources |= not_linear;
+  }
+  if (fixed && on_integers) result.multiple = multiple_of(expr, a.shape(), b.shape());
+  if (result.multiple.shared() && (a.varies || b.varies)) {
+    result.varies = false;
+    result.sources = result.multiple.presumed ? result.sources | presumed_shared : result.sources & ~from_item;
   }
   return result;
 }

@@ -34,7 +34,6 @@ class Items {
   [[nodiscard]] std::size_t count() const { return ids_[0].size(); }
   [[nodiscard]] bool fixed() const { return fixed_; }
   [[nodiscard]] bool thorough() const { return thorough_; }
-  [[nodiscard]] std::int64_t row() const { return fixed_ ? extents_[0] : 0; }
 
   /// In a group of fixed size, exact numbers show whether a value varies.
   void settle(Facts& facts) const {
@@ -46,7 +45,9 @@ class Items {
     const Query asked = work_item.query;
     const std::int64_t extent = extents_[work_item.option];
     if (asked == Query::group_id) return {from_group};
-    if (asked == Query::global_id) return {from_item | from_group, extent > 1};
+    if (asked == Query::global_id)
+      return in_groups({from_item | from_group, extent > 1}, extent, ids_[work_item.option]);
+    if (asked == Query::global_size) return in_groups({from_argument | not_linear}, extent, {0});
     if (asked == Query::local_size && fixed_) return {0, false, {extent}};
     if (asked != Query::local_id) return {from_argument | not_linear};
     return {from_item, extent > 1, fixed_ || extent > 1 ? ids_[work_item.option] : Numbers()};
@@ -57,6 +58,13 @@ class Items {
   }
 
  private:
+  /// A number of whole groups, and then `offsets`.
+  [[nodiscard]] Facts in_groups(Facts facts, std::int64_t extent, const Numbers& offsets) const {
+    if (fixed_) facts.multiple = {extent, offsets};
+    compact(facts.multiple.offsets);
+    return facts;
+  }
+
   /// A sample has both ends, where affine indices are extreme, the second work-item and the middle one.
   [[nodiscard]] std::int64_t after(std::int64_t id, std::int64_t extent, bool with_partners) const {
     if (thorough_ || id == extent - 1 || (with_partners && id == 0)) return id + 1;

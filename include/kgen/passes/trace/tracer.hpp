@@ -93,7 +93,9 @@ class Tracer : public Values {
     if (!place.is_pointer) store(place);
     if (place.op != Opcode::symbol) return;
     Facts& variable = symbols_[place.symbol->id];
-    variable = merged(flow_.active, stored, variable);
+    Facts next = merged(flow_.active, stored, variable);
+    if (loops_ > 0) repeat_stride(next.multiple, variable.multiple);
+    variable = next;
     variable.sources |= from_loop(loops_) - from_loop(0);  // every loop around this
   }
 
@@ -114,7 +116,7 @@ class Tracer : public Values {
                             std::to_string(flow_.split->where.line), " varies within the group: move the barrier out, ",
                             "or use unchecked(Check::barrier, ...)"}));
     }
-    if (flow_.split != nullptr || (flow_.confined & from_item) != 0)
+    if (flow_.split != nullptr || (flow_.confined & (from_item | presumed_shared)) != 0)
       doubts_.note(Check::barrier, where,
                    {"whether every work-item reaches this barrier depends on the launch or on data"});
   }
@@ -170,7 +172,11 @@ class Tracer : public Values {
     const int doubtful_outside = doubtful_in_loop_;
     int doubtful_trips = 0;
     for (int trip = 0, last = patience(stmt); flow_.reached(); trip++) {
-      if (counted) (symbols_[stmt.symbol->id] = value(*stmt.operands[trip == 0 ? 0 : 2])).sources |= own;
+      if (counted) {
+        Facts counter = value(*stmt.operands[trip == 0 ? 0 : 2]);
+        if (trip > 0) repeat_stride(counter.multiple, symbols_[stmt.symbol->id].multiple);
+        (symbols_[stmt.symbol->id] = counter).sources |= own;
+      }
       if (trip > 0 || stmt.action != Action::do_loop) {
         if (trip == last && doubtful_trips == 0 && steps_ < budget && skip_to_last_trip(stmt, own)) last += 2;
         const Facts test = value(condition);

@@ -99,9 +99,14 @@ class Values {
     if ((expr.op == Opcode::logical_and || expr.op == Opcode::logical_or) && scalar)
       return logic(expr.op, a, guarded(expr, a, expr.op == Opcode::logical_and ? 1 : 0, *operands[1]));
     if (expr.op == Opcode::atomic) check_range(expr, a);
-    Facts result = operands.size() == 1 ? computed(expr, a, a, items_.row())
-                                        : computed(expr, a, value(*operands[1]), items_.row());
-    for (std::size_t i = 2; i < operands.size(); i++) result = unknown_from(result, value(*operands[i]));
+    Facts result = operands.size() == 1 ? computed(expr, a, a, items_.fixed())
+                                        : computed(expr, a, value(*operands[1]), items_.fixed());
+    for (std::size_t i = 2; i < operands.size(); i++) {
+      const Facts next = value(*operands[i]);
+      const bool adds = expr.op == Opcode::builtin && expr.builtin == Builtin::mad24;
+      const Multiple total = adds ? sum(Opcode::add, result.multiple, next.shape()) : Multiple();
+      (result = unknown_from(result, next)).multiple = total;
+    }
     const bool picks_a_part = expr.op == Opcode::swizzle || expr.op == Opcode::field;
     return picks_a_part || expr.op >= Opcode::intrinsic ? Facts() : result;
   }
@@ -145,6 +150,10 @@ class Values {
     const Facts b = guarded(select, test, 0, *select.operands[2]);
     Facts result = test.exact() ? merged(test.numbers, a, b) : Facts{a.sources | b.sources | not_linear};
     result.sources |= test.sources;
+    if (items_.fixed() && !test.exact() && !test.varies && select.type.is_integer()) {
+      result.multiple = either(a.shape(), b.shape());
+      result.multiple.presumed = result.multiple.presumed || test.shape().presumed;
+    }
     return result;
   }
 
