@@ -7,6 +7,7 @@ is a line that starts with `ok` or `error`. The first answer comes unasked, and 
 import math
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 
@@ -29,6 +30,8 @@ def read(name: str, *shape: int) -> torch.Tensor:
 
 
 class Peer:
+    call: Callable[[], torch.Tensor]
+
     def attention(self, heads: int, key_heads: int, queries: int, keys: int, size: int, causal: int) -> None:
         if causal and queries != keys:
             raise ValueError("PyTorch's causal mask is kgen's only with as many queries as keys")
