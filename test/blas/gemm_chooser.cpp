@@ -12,10 +12,14 @@ namespace blas_gemm_chooser {
 using namespace blas_test;
 using namespace kgen::detail::blas;
 
-std::shared_ptr<Engine> hopper(const kgen::BlasOptions& options = {}) {
+kgen::DeviceInfo nvidia(int capability = 90) {
   kgen::DeviceInfo info = kgen::tools::described_gpu("Hopper", "NVIDIA Corporation", 132, 1024, 49152);
-  info.compute_capability = 90;
+  info.compute_capability = capability;
   info.driver = "580.1";
+  return info;
+}
+
+std::shared_ptr<Engine> engine_for(const kgen::DeviceInfo& info = nvidia(), const kgen::BlasOptions& options = {}) {
   return make_engine(std::make_shared<kgen::tools::DescribedDevice>(info), nullptr, options);
 }
 
@@ -24,8 +28,9 @@ GemmProblem product(kgen::Type type, Index m, Index n, Index k, Index batch = 1)
   return {type, Op::none, Op::none, m, n, k, 1, matrix(m, k), matrix(k, n), 0, matrix(m, n), batch};
 }
 
-std::string kind_for(const GemmProblem& gemm, const kgen::BlasOptions& options = {}) {
-  const auto engine = hopper(options);
+std::string kind_for(const GemmProblem& gemm, const kgen::BlasOptions& options = {},
+                     const kgen::DeviceInfo& on = nvidia()) {
+  const auto engine = engine_for(on, options);
   Plan plan(*engine);
   const auto [way, work] = fastest(plan, gemm, offer_all);
   return std::string(facts_of(work.kind).name) + (work.type != gemm.type ? " as reals" : "");
@@ -52,9 +57,49 @@ TEST_CASE("on Hopper, each path gets the products that it is made for") {
   CHECK(kind_for(product(kgen::complex_f32, 2048, 2048, 2048), inexact) == "pipelined as reals");
 }
 
+TEST_CASE("other GPUs give large products to their matrix instructions") {
+  const kgen::test::ScopedVariable unset("KGEN_TENSOR_CORES", "");
+  const auto large = [](kgen::Type type) { return product(type, 4096, 4096, 4096); };
+  kgen::BlasOptions split;
+  split.float_math = kgen::FloatMath::split;
+  for (const kgen::Type type : {kgen::f16, kgen::f32, kgen::f64})
+    CHECK(kind_for(large(type), split, nvidia(80)) == "mma");
+  CHECK(kind_for(large(kgen::f16), {}, nvidia(89)) == "mma");
+  CHECK(kind_for(large(kgen::f64), {}, nvidia(89)) == "pipelined");
+  CHECK(kind_for(large(kgen::f16), {}, kgen::tools::described_gpu("gfx1100", "AMD", 48, 256, 65536)) == "mma");
+  CHECK(kind_for(large(kgen::f64), {}, kgen::tools::described_gpu("gfx90a", "AMD", 104, 256, 65536)) == "mma");
+}
+
+TEST_CASE("a complex product keeps its own kernel where the real ones would not work") {
+  const kgen::test::ScopedVariable unset("KGEN_TENSOR_CORES", "");
+  GemmProblem gemm = product(kgen::complex_f64, 256, 256, 256);
+  gemm.op_a = Op::transpose;
+  CHECK(kind_for(gemm) == "wgmma as reals");
+  kgen::DeviceInfo small = nvidia();
+  small.local_bytes = 16384;
+  CHECK(kind_for(gemm, {}, small) == "pipelined");
+  small = nvidia();
+  small.max_work_group_size = 16;
+  CHECK(kind_for(gemm, {}, small).find("as reals") == std::string::npos);
+
+  const auto engine = engine_for();  // a described device fails every trial
+  Plan plan(*engine);
+  plan_gemm(plan, gemm);
+  plan.submit({});
+  CHECK(last_choice(*engine).family == "gemm-pipelined");
+}
+
+TEST_CASE("the copy of an unaligned operand is not a product's main kernel") {
+  const auto engine = engine_for();
+  Plan plan(*engine);
+  TensorWay(&kgen::mma_instruction(0, kgen::f16), {}).add_launches(plan, product(kgen::f16, 63, 65, 61));
+  plan.submit({});
+  CHECK(last_choice(*engine).family == "gemm-tensor");
+}
+
 TEST_CASE("the estimates are near the times that Hopper's cards took") {
   const kgen::test::ScopedVariable unset("KGEN_TENSOR_CORES", "");
-  const auto engine = hopper();
+  const auto engine = engine_for();
   Plan plan(*engine);
   std::vector<double> errors;
   for (const char* file : {"h100/1-gemm-s.json", "h200/1-gemm-h.json", "h200/4-gemm-d.json"}) {
@@ -104,7 +149,7 @@ struct Witness : GemmWay {
 };
 
 TEST_CASE("a choice is remembered only for products that differ in nothing that a path reads") {
-  const auto engine = hopper();
+  const auto engine = engine_for();
   Plan plan(*engine);
   const OfferWays numbered = [](Plan&, const GemmProblem&, Offers& offers) {
     static Index searches = 0;
@@ -131,6 +176,16 @@ TEST_CASE("a choice is remembered only for products that differ in nothing that 
 }
 
 TEST_SUITE("device") {
+  TEST_CASE("a forced way that the device cannot run is refused, and no other takes its place") {
+    const auto small = disguised_as(kgen::DeviceType::gpu);
+    small->before_build = [](const kgen::Source&) { throw kgen::ParameterError("too large"); };
+    const Blas on = blas_on(small);
+    const auto ways = gemm_ways(engine_of(on), kgen::f32, Op::none, Op::none, 64, 64, 64);
+    force_way(engine_of(on), static_cast<Index>(ways.size()) - 1);
+    CHECK_THROWS_WITH_AS(check_gemm<float>(on, Layout::col_major, Op::none, Op::none, 64, 64, 64),
+                         doctest::Contains("this way of multiplying does not work"), kgen::ParameterError);
+  }
+
   TEST_CASE_TEMPLATE("a sample of the ways that a product is offered, each forced in turn", T, float, kgen::Half,
                      std::complex<double>) {
     if (sizeof(T) != 4 && !kgen::test::wide_grid())

@@ -103,6 +103,14 @@ TEST_CASE_FIXTURE(Output, "a fit finds the rates of a device on which gemv start
   CHECK(gemv["family"] == "cpu-gemv");
   CHECK(gemv["settings"]["CALL"].get<double>() == doctest::Approx(3e6).epsilon(0.1));
 
+  const std::string kept = read_file(path);
+  times["products"].erase(times["products"].begin() + 29, times["products"].end());
+  kgen::test::write_file(folder / "slow.json", times.dump());
+  const std::string said = tune("--refit " + slow + " -o " + file);
+  CHECK(contains(said, "  present   mean "));
+  CHECK(contains(said, "not kept, since a fit needs 30 shapes"));
+  CHECK(read_file(path) == kept);
+
   times["products"][0]["microseconds"]["cpu 48x8 on 1"] = 0;
   kgen::test::write_file(folder / "slow.json", times.dump());
   CHECK(contains(tune.refusal("--refit " + slow + " -o " + file), "is 0, not a time above 0"));

@@ -71,14 +71,14 @@ struct Command {
 void fit_rates(const Command& command) {
   if (!(command.options.budget_seconds > 0)) throw ArgumentError("--budget needs a number of seconds above 0");
   // A file that cannot take the result is refused before the time is spent.
-  detail::naming_file(command.output, [&] { return detail::tuning_to_update(command.output); });
-  if (!command.fits) return fit::fit_and_keep(fit::read_times(command.refitted), command.output);
+  const Tuning present = detail::naming_file(command.output, [&] { return detail::tuning_to_update(command.output); });
+  if (!command.fits) return fit::fit_and_keep(fit::read_times(command.refitted), present, command.output);
   if (!command.times.empty()) fit::check_replaceable(command.times, command.output);
   const fit::Times times =
       fit::measure({command.device, command.precisions, command.shapes, command.options.budget_seconds,
                     command.options.seed, command.quiet ? nullptr : &std::cerr});
   if (!command.times.empty()) fit::write_times(command.times, times);
-  fit::fit_and_keep(times, command.output);
+  fit::fit_and_keep(times, present, command.output);
 }
 
 void merge(const Command& command) {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "kgen/family/parameter_space.hpp"
+#include "kgen/blas/gemm/tuned_rates.hpp"
 #include "tools/tune/fit/rates.hpp"
 #include "tools/tune/fit/survey.hpp"
 #include "tools/vendors/described_device.hpp"
@@ -86,8 +86,9 @@ inline std::vector<Race> races_in(const Times& times) {
   return races;
 }
 
-/// Fits the rates, reports on them, and keeps those of each precision in which they choose no worse than kgen's own.
-inline void fit_and_keep(const Times& times, const std::string& output) {
+/// Fits the rates, reports on them, and keeps those of each precision in which they choose no worse than
+/// those in force: the output's, which are `present`, or else kgen's own.
+inline void fit_and_keep(const Times& times, const Tuning& present, const std::string& output) {
   const std::vector<Race> races = races_in(times);
   const RateTable table = fitted_rates(races);
   std::vector<Type> precisions;
@@ -103,14 +104,23 @@ inline void fit_and_keep(const Times& times, const std::string& output) {
     }
     std::cout << precision.name() << " on " << times.device.name << ": " << all.size() - held_out.size()
               << " shapes fitted, " << held_out.size() << " held out\n";
-    for (const auto& [label, rates] : {std::pair("built in", RateTable()), {"fitted  ", table}}) {
+    RateTable in_force;
+    for (std::size_t i = 0; i < detail::blas::kernel_kinds.size(); ++i) {
+      const auto kind = static_cast<KernelKind>(i);
+      const Rates rates = tuned_rates(present, times.device.name, precision, kind);
+      if (rates.kgen_values() != facts_of(kind).rates.kgen_values()) in_force[{precision.name(), kind}] = rates;
+    }
+    for (const auto& [label, rates] :
+         {std::pair(in_force.empty() ? "built in" : "present ", in_force), {"fitted  ", table}}) {
       if (held_out.empty()) continue;
       const Verdict verdict = judge(held_out, rates);
       std::cout << "  " << label << "  mean " << verdict.mean << " of the fastest way, least " << verdict.least
                 << ", estimates off by " << verdict.error << "x\n";
     }
-    if (judge(all, table).mean < judge(all, {}).mean) {
-      std::cout << "  not kept, since the built-in rates choose better\n";
+    constexpr std::size_t fewest_shapes = 30;
+    if (all.size() < fewest_shapes || judge(all, table).mean < judge(all, in_force).mean) {
+      std::cout << "  not kept, since "
+                << (all.size() < fewest_shapes ? "a fit needs 30 shapes" : "the other rates choose better") << "\n";
       continue;
     }
     for (const auto& [key, rates] : table) {
@@ -118,7 +128,7 @@ inline void fit_and_keep(const Times& times, const std::string& output) {
       entries.push_back({{times.device.name, detail::blas::rates_routine, key.first, {1}, ""},
                          {facts_of(key.second).name, to_settings(rates)}});
     }
-    std::cout << "  kept in   " << output << "\n";
+    std::cout << "  kept in   " << output << (in_force.empty() ? "\n" : ", in place of the present ones\n");
   }
   update_tuning(output, [&](Tuning& tuning) {
     for (const TuningEntry& entry : entries) tuning.replace(entry);

@@ -39,6 +39,7 @@ struct AsRealsWay : GemmWay {
   [[nodiscard]] std::string name() const override { return "as reals"; }
 
   bool add_launches(Plan& plan, const GemmProblem& gemm) const override {
+    if (row != nullptr && !row_works(plan.engine(), *row, gemm_trial)) return false;
     blas_kernels::GemmAsRealsParameters p;
     p.columns = std::max(1, group_size(plan, 256) / p.side);
     p = plan.choose(as_reals_family, p);
@@ -88,13 +89,17 @@ inline void offer_as_reals(Plan& plan, const GemmProblem& gemm, Offers& offers) 
   // The real product gets the last quarter.
   const Index most_steps = plan.scratch_left(gemm.type) * 3 / 4 / (2 * a_step + b_step) / line * line;
   if (most_steps == 0) return;
-  const AsRealsWay way(round_up(ceil_div(gemm.k, ceil_div(gemm.k, most_steps)), line));
+  AsRealsWay way(round_up(ceil_div(gemm.k, ceil_div(gemm.k, most_steps)), line));
   if (plan.is_tuned()) return offers.add(way, work_of(plan, gemm, KernelKind::pipelined));
 
+  constexpr int side = blas_kernels::GemmAsRealsParameters::side;
+  const std::size_t tile_bytes = gemm.op_a == Op::none ? 0 : gemm.type.bytes() * side * (side + 1);
+  if (group_size(plan, side) < side || tile_bytes > plan.device().local_bytes) return;
   GemmProblem written_out = gemm;
   written_out.a = {{}, 0, line, gemm.a.stride == 0 ? 0 : line};
   if (copies_b(gemm)) written_out.b = {{}, 0, line, gemm.b.stride == 0 ? 0 : line};
-  Work work = fastest(plan, in_parts(written_out), offer_kernels).work;
+  auto [real_way, work] = fastest(plan, in_parts(written_out), offer_kernels, offers.failed_rows);
+  way.row = real_way->row;
   const Index parts = ceil_div(gemm.k, way.steps);
   const auto bytes = [&](Index rows, Index columns) {
     return static_cast<double>(rows) * static_cast<double>(columns * bytes_of(gemm.type));

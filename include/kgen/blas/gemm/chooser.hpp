@@ -11,26 +11,13 @@
 #include "kgen/blas/gemm/gpu.hpp"
 #include "kgen/blas/gemm/narrow.hpp"
 #include "kgen/blas/gemm/tensor.hpp"
+#include "kgen/blas/gemm/tuned_rates.hpp"
 
 namespace kgen::detail::blas {
 
-/// The tuning's, or else the built-in ones.
 inline Rates rates_of(Engine& engine, Type type, KernelKind kind) {
-  return engine.state<SearchCache<std::pair<Kind, KernelKind>, Rates>>().find({kind_of(type), kind}, [&] {
-    const KindFacts& facts = facts_of(kind);
-    const std::vector<Parameter>& declared = Rates::kgen_declared();
-    Settings settings = to_settings(facts.rates);
-    try {
-      for (const auto& entry : engine.options.tuning.find({engine.info.name, rates_routine, type.name(), {1}, ""})) {
-        if (folded(entry.choice.family) != folded(facts.name)) continue;
-        for (const auto& [name, value] : entry.choice.settings)
-          settings[declared[position_of(declared, name)].name] = value;
-      }
-      return from_settings<Rates>(settings);
-    } catch (const ParameterError& error) {
-      throw ArgumentError(cat({"the tuning's ", rates_routine, " for ", facts.name, ": ", error.what()}));
-    }
-  });
+  return engine.state<SearchCache<std::pair<Kind, KernelKind>, Rates>>().find(
+      {kind_of(type), kind}, [&] { return tuned_rates(engine.options.tuning, engine.info.name, type, kind); });
 }
 
 /// Adds the ways that the plan allows.
@@ -74,7 +61,9 @@ inline bool plan_fastest(Plan& plan, const GemmProblem& gemm, OfferWays offer) {
   for (int failed_rows = 0;; ++failed_rows) {
     const auto search = [&] {
       if (forced < 0) return fastest(plan, gemm, offer, failed_rows).way;
-      if (failed_rows > 0) throw ParameterError("its matrix instructions do not work on " + plan.device().name);
+      // After a failure the offers are others, in other places.
+      if (failed_rows > 0 || &plan.device() != &plan.engine().info)
+        throw ParameterError("this way of multiplying does not work on " + plan.device().name);
       return all_offers(plan, gemm, offer).at(forced).way;
     };
     const std::shared_ptr<const GemmWay> way =

@@ -86,7 +86,7 @@ inline void offer_cpu(Plan& plan, const GemmProblem& gemm, Offers& offers) {
     work.jobs = ceil_div(gemm.m, way.rows) * ceil_div(gemm.n, way.columns) * gemm.batch;
     work.cores = way.workers =
         std::max<Index>(1, std::min({cores, work.jobs, available / p.room(way.rows, way.columns)}));
-    work.multiply_adds = static_cast<double>(way.rows * way.columns) * multiply_add_weight(gemm.type);
+    work.multiply_adds = static_cast<double>(way.rows * way.columns) * multiply_add_weight(plan, gemm.type);
     work.handled = static_cast<double>((way.rows + way.columns) * bytes_of(number)) / 4;
     work.stored_bytes =
         static_cast<double>(std::min(way.rows, gemm.m) * std::min(way.columns, gemm.n) * bytes_of(number));

@@ -50,9 +50,6 @@ inline constexpr std::array<KindFacts, 6> kernel_kinds = {{
 
 inline const KindFacts& facts_of(KernelKind kind) { return kernel_kinds[static_cast<std::size_t>(kind)]; }
 
-/// A user's own rates are the tuning entries of this routine: one for each precision, with a kind as its family.
-inline constexpr const char* rates_routine = "gemm-rates";
-
 /// What one way of computing a product does. Amounts are weighted, so that one rate serves all of a kind's kernels.
 struct Work {
   KernelKind kind = KernelKind::pipelined;

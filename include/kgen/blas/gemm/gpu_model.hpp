@@ -66,7 +66,7 @@ inline void for_each_split(const Plan& plan, const GemmProblem& gemm, const GpuT
   constexpr double single_store = 2.1;  // as so many more bytes
   Work work = work_of(plan, gemm, KernelKind::pipelined);
   work.resident = tile.resident;
-  work.multiply_adds = p.bm * p.bn * p.bk * tile.cost * multiply_add_weight(gemm.type);
+  work.multiply_adds = p.bm * p.bn * p.bk * tile.cost * multiply_add_weight(plan, gemm.type);
   work.handled = aligned ? 0 : (p.bm + p.bn) * p.bk;
   work.loaded_bytes = static_cast<double>(Index{p.bm + p.bn} * p.bk * bytes_of(gemm.type));
   work.stored_bytes =

@@ -177,12 +177,12 @@ inline Work gemv_work(const Plan& plan, const NarrowProduct& product) {
   // A vector that is narrower than the device's takes as long as a whole one.
   const double spread = static_cast<double>(widest_load(plan, gemm.type)) / p.vw;
   work.multiply_adds =
-      static_cast<double>(elements * p.vectors) * multiply_add_weight(gemm.type) * (plan.on_cpu() ? spread : 1);
+      static_cast<double>(elements * p.vectors) * multiply_add_weight(plan, gemm.type) * (plan.on_cpu() ? spread : 1);
   const Index x_width = p.aligned_x || (plan.on_cpu() && p.transpose && product.x_inc == 1) ? p.vw : 1;
-  const Index x_loads = grid.step / x_width * p.vectors * (p.wgs / sharers);
+  const Index loads = elements / p.vw + grid.step / x_width * p.vectors * (p.wgs / sharers);
   // The terms past the last whole tile go one at a time.
   const Index single_terms = gemm.k % grid.step / sharers;
-  work.handled = static_cast<double>(elements / p.vw + x_loads) +
+  work.handled = static_cast<double>(loads) +
                  static_cast<double>(single_terms * sharers * outputs * p.vectors) / static_cast<double>(work.steps);
   work.waits = 1 + static_cast<double>(single_terms) / static_cast<double>(work.steps);
   work.loaded_bytes = static_cast<double>(elements * bytes_of(gemm.type));

@@ -154,7 +154,7 @@ class TensorGemm {
 
 struct TensorWay : GemmWay {
   /// With no row, the tuning entry that is being tried chooses.
-  TensorWay(const MmaInstruction* on, const TensorParameters& tile) : row(on), parameters(tile) {}
+  TensorWay(const MmaInstruction* on, const TensorParameters& tile) : parameters(tile) { row = on; }
 
   [[nodiscard]] std::string name() const override {
     const TensorParameters& p = parameters;
@@ -179,7 +179,6 @@ struct TensorWay : GemmWay {
     return true;
   }
 
-  const MmaInstruction* row;
   TensorParameters parameters;
 };
 

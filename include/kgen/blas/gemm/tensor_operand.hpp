@@ -53,7 +53,8 @@ class TensorOperand {
       pack(plan, src, extent);
     } else {
       const Index rows = k_major_ ? gemm_.k : extent;
-      plan_copy(plan, {gemm_.type, false, false, rows, k_major_ ? extent : gemm_.k, 1, src, room_, count()});
+      const Index columns = k_major_ ? extent : gemm_.k;
+      plan.aside([&] { plan_copy(plan, {gemm_.type, false, false, rows, columns, 1, src, room_, count()}); });
     }
     return room_;
   }

@@ -10,6 +10,7 @@
 #include "kgen/blas/gemm/gpu_facts.hpp"
 #include "kgen/blas/gemm/problem.hpp"
 #include "kgen/blas/plan.hpp"
+#include "kgen/tile/instruction.hpp"
 
 namespace kgen::detail::blas {
 
@@ -24,6 +25,9 @@ struct GemmWay {
   [[nodiscard]] virtual std::string name() const = 0;
   /// False, with nothing added, if it needs a row of matrix instructions that proves not to work.
   virtual bool add_launches(Plan& plan, const GemmProblem& gemm) const = 0;
+
+  /// That row, if it has one.
+  const MmaInstruction* row = nullptr;
 };
 
 class Offers {
@@ -67,9 +71,12 @@ inline std::string shape_name(const std::vector<Index>& sides) {
   return joined(texts_of(sides, [](Index side) { return std::to_string(side); }), "x");
 }
 
-/// A multiply-add on the ordinary units, as so many of float's.
-inline double multiply_add_weight(Type type) {
-  return static_cast<double>(bytes_of(type.arithmetic())) / 4 * (type.is_complex() ? 2 : 1);
+/// A multiply-add on the ordinary units, as so many of float's. The cores of an A100 or a V100, and AMD's, have half
+/// as many of those units as the ones that the rates are from.
+inline double multiply_add_weight(const Plan& plan, Type type) {
+  const int capability = plan.device().compute_capability;
+  const bool has_half = (capability >= 70 && capability <= 80) || plan.engine().gpu_facts.vendor == Vendor::amd;
+  return static_cast<double>(bytes_of(type.arithmetic())) / 4 * (type.is_complex() ? 2 : 1) * (has_half ? 2 : 1);
 }
 
 }  // namespace kgen::detail::blas

@@ -58,7 +58,9 @@ inline void convolve_by_patches(Plan& plan, const PatchProblem& whole, Index fil
   }
 }
 
-inline double cost_by_patches(Plan& plan, const PatchProblem& whole, Index filter_count, const VectorOperand& filters) {
+/// On a device whose best row that works is this one.
+inline double cost_by_patches(Plan& plan, const PatchProblem& whole, Index filter_count, const VectorOperand& filters,
+                              const MmaInstruction& row) {
   const Index k = whole.patch_size();
   const Index ld = round_up(whole.patches(), 8);
   const GemmProblem gemm{whole.type,
@@ -73,7 +75,9 @@ inline double cost_by_patches(Plan& plan, const PatchProblem& whole, Index filte
                          0,
                          {{}, 0, whole.patches(), whole.patches() * filter_count},
                          whole.batch};
-  Work work = fastest(plan, gemm, offer_all).work;
+  const auto rows = rows_of(plan.engine(), whole.type);
+  const auto better_rows = static_cast<int>(std::find(rows->begin(), rows->end(), &row) - rows->begin());
+  Work work = fastest(plan, gemm, offer_all, better_rows).work;
   const double elements = static_cast<double>(ld) * static_cast<double>(k) +
                           static_cast<double>(whole.channels * whole.y.pixels * whole.x.pixels);
   work.add_pass(elements * static_cast<double>(whole.batch * bytes_of(whole.type)));
@@ -90,7 +94,7 @@ inline std::optional<TensorParameters> implicit_tile(Plan& plan, const ImplicitC
        p.y.pixels, p.y.outputs, p.y.taps, p.y.stride, p.y.first_shift, p.y.dilation, p.x.pixels, p.x.outputs, p.x.taps,
        p.x.stride, p.x.first_shift, p.x.dilation},
       [&] {
-        double least = cost_by_patches(plan, p, implicit.filter_count, implicit.filters);
+        double least = cost_by_patches(plan, p, implicit.filter_count, implicit.filters, row);
         std::optional<TensorParameters> best;
         implicit.for_each_way(plan, row, [&](const TensorParameters& tile, const Work& work) {
           const double cost = cost_of(work, rates_of(plan.engine(), work.type, work.kind));
