@@ -599,5 +599,6 @@ void Attention(const int batch, const int heads, const int group, const int rows
         *(__global uint2*)(matrix_1 + (line * o_row_stride + position)) = run;
       }
     }
+    barrier(CLK_LOCAL_MEM_FENCE);
   }
 }

@@ -72,7 +72,8 @@ void pack_block(__global double2* dest, const long dest_ld, const __global doubl
 
 // C = alpha * op(A) * op(B) + beta * C. An op is 0 (none), 1 (transpose) or 2 (conjugate transpose).
 // tile_rows is a multiple of MR, and tile_columns of NR. Each work-item has `room` elements of `scratch`:
-// MC * KC + tile_rows * tile_columns + (tile_columns + VW) * (KC + VW), rounded up to a multiple of 64.
+// min(MC, tile_rows) * KC + tile_rows * tile_columns + (tile_columns + VW) * (KC + VW),
+// rounded up to a multiple of 64.
 __kernel __attribute__((reqd_work_group_size(1, 1, 1)))
 void GemmCpu(const long m, const long n, const long k, const long batch, const __global double2* a,
     const long a_offset, const long a_ld, const long a_stride, const int a_op, const __global double2* b,
@@ -81,7 +82,7 @@ void GemmCpu(const long m, const long n, const long k, const long batch, const _
     const double2 alpha, const double2 beta, __global double2* c, const long c_offset, const long c_ld,
     const long c_stride) {
   __global double2* packed_a = scratch + (scratch_offset + (long)get_group_id(0) * room);
-  __global double2* partial_sums = packed_a + MC * KC;
+  __global double2* partial_sums = packed_a + min(tile_rows, (long)MC) * KC;
   __global double2* packed_b = partial_sums + tile_rows * tile_columns;
   const long tiles_down = kgen_ceil_div_long(m, tile_rows);
   const long tiles_across = kgen_ceil_div_long(n, tile_columns);

@@ -116,7 +116,8 @@ void pack_block(__global float* dest, const long dest_ld, const __global float* 
 
 // C = alpha * op(A) * op(B) + beta * C. An op is 0 (none), 1 (transpose) or 2 (conjugate transpose).
 // tile_rows is a multiple of MR, and tile_columns of NR. Each work-item has `room` elements of `scratch`:
-// MC * KC + tile_rows * tile_columns + (tile_columns + VW) * (KC + VW), rounded up to a multiple of 64.
+// min(MC, tile_rows) * KC + tile_rows * tile_columns + (tile_columns + VW) * (KC + VW),
+// rounded up to a multiple of 64.
 __kernel __attribute__((reqd_work_group_size(1, 1, 1)))
 void GemmCpu(const long m, const long n, const long k, const long batch, const __global float* a, const long a_offset,
     const long a_ld, const long a_stride, const int a_op, const __global float* b, const long b_offset,
@@ -124,7 +125,7 @@ void GemmCpu(const long m, const long n, const long k, const long batch, const _
     __global float* scratch, const long scratch_offset, const long room, const float alpha, const float beta,
     __global float* c, const long c_offset, const long c_ld, const long c_stride) {
   __global float* packed_a = scratch + (scratch_offset + (long)get_group_id(0) * room);
-  __global float* partial_sums = packed_a + MC * KC;
+  __global float* partial_sums = packed_a + min(tile_rows, (long)MC) * KC;
   __global float* packed_b = partial_sums + tile_rows * tile_columns;
   const long tiles_down = kgen_ceil_div_long(m, tile_rows);
   const long tiles_across = kgen_ceil_div_long(n, tile_columns);

@@ -273,5 +273,6 @@ void GemmQuantised(const int tokens, const int n, const int k, const int zero, c
         vstore_half(run, 0, matrix + (line * y_ld + position));
       }
     }
+    barrier(CLK_LOCAL_MEM_FENCE);
   }
 }

@@ -435,5 +435,6 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
         }
       }
     }
+    barrier(CLK_LOCAL_MEM_FENCE);
   }
 }

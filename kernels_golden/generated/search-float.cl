@@ -47,17 +47,21 @@ void Search(const long n, const long slice, const __global float* x, const long 
     const float4 element_2 = vload4(0, x + x_offset + (first + (i + 2048)));
     const float4 element_3 = vload4(0, x + x_offset + (first + (i + 3072)));
     const float4 next = (absolute != 0 ? fabs(element) : element) * sign;
-    lane_places = select(lane_places, (int4)(i), next > lane_keys);
-    lane_keys = select(lane_keys, next, next > lane_keys);
+    const int4 wins = next > lane_keys;
+    lane_places = select(lane_places, (int4)(i), wins);
+    lane_keys = select(lane_keys, next, wins);
     const float4 next_1 = (absolute != 0 ? fabs(element_1) : element_1) * sign;
-    lane_places = select(lane_places, (int4)(i + 1024), next_1 > lane_keys);
-    lane_keys = select(lane_keys, next_1, next_1 > lane_keys);
+    const int4 wins_1 = next_1 > lane_keys;
+    lane_places = select(lane_places, (int4)(i + 1024), wins_1);
+    lane_keys = select(lane_keys, next_1, wins_1);
     const float4 next_2 = (absolute != 0 ? fabs(element_2) : element_2) * sign;
-    lane_places = select(lane_places, (int4)(i + 2048), next_2 > lane_keys);
-    lane_keys = select(lane_keys, next_2, next_2 > lane_keys);
+    const int4 wins_2 = next_2 > lane_keys;
+    lane_places = select(lane_places, (int4)(i + 2048), wins_2);
+    lane_keys = select(lane_keys, next_2, wins_2);
     const float4 next_3 = (absolute != 0 ? fabs(element_3) : element_3) * sign;
-    lane_places = select(lane_places, (int4)(i + 3072), next_3 > lane_keys);
-    lane_keys = select(lane_keys, next_3, next_3 > lane_keys);
+    const int4 wins_3 = next_3 > lane_keys;
+    lane_places = select(lane_places, (int4)(i + 3072), wins_3);
+    lane_keys = select(lane_keys, next_3, wins_3);
   }
   for (int i = whole + (int)get_local_id(0); i < length; i += 256) {
     const float element = (x + x_offset)[(first + i) * x_inc];

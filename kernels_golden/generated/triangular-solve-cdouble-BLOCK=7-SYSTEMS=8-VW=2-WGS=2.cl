@@ -111,7 +111,7 @@ void TriangularSolve(const int n, const long count, const double2 alpha, const _
       const cdouble2 solved = l[unknown][unknown].y == 0.0 ?
           kgen_divide_cdouble2_double(*(__local cdouble2*)&x[unknown][j], l[unknown][unknown].x) :
           kgen_divide_cdouble2_cdouble(*(__local cdouble2*)&x[unknown][j], l[unknown][unknown]);
-      for (int i = unknown + 1 + (int)get_local_id(0) / items_j; i < min(n, BLOCK); i += WGS / items_j) {
+      for (int i = unknown + 1 + (int)get_local_id(0) / items_j; i < n; i += WGS / items_j) {
         *(__local cdouble2*)&x[i][j] =
             kgen_subtract_cdouble2(*(__local cdouble2*)&x[i][j], kgen_multiply_cdouble2_cdouble(solved, l[i][unknown]));
       }

@@ -43,7 +43,7 @@ void TriangularSolve(const int n, const long count, const float alpha, const __g
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int j = (int)get_local_id(0) % 4; j < 4; j += 4) {
       const float solved = x[unknown][j] / l[unknown][unknown];
-      for (int i = unknown + 1 + (int)get_local_id(0) / 4; i < min(n, 8); i += 4) {
+      for (int i = unknown + 1 + (int)get_local_id(0) / 4; i < n; i += 4) {
         x[i][j] -= solved * l[i][unknown];
       }
     }

@@ -49,7 +49,7 @@ void TriangularSolve(const int n, const long count, const float alpha, const __g
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int j = (int)get_local_id(0) % items_j * VW; j < SYSTEMS; j += items_j * VW) {
       const float solved = x[unknown][j] / l[unknown][unknown];
-      for (int i = unknown + 1 + (int)get_local_id(0) / items_j; i < min(n, BLOCK); i += WGS / items_j) {
+      for (int i = unknown + 1 + (int)get_local_id(0) / items_j; i < n; i += WGS / items_j) {
         x[i][j] -= solved * l[i][unknown];
       }
     }
