@@ -5,6 +5,7 @@
 #include "passes/sketch.hpp"
 #include "support/compilers.hpp"
 #include "support/device.hpp"
+#include "support/process.hpp"
 
 namespace kgen::test::families {
 
@@ -58,6 +59,8 @@ TEST_CASE("one call checks every variant of a family") {
 }
 
 TEST_CASE("no kernel of the catalogue raises an alarm") {
+  if (variable_is("KGEN_TEST_QUICK_SANITIZERS", "1"))
+    return skip("the catalogue's false alarms take a minute under the sanitizers: scripts/test-full runs them there");
   for (const Family& family : kernels::catalogue()) {
     for (const Language language : {Language::opencl, Language::cuda}) {
       const std::size_t sample = (sweeping() ? 300 : 1) * (language == Language::opencl ? 2 : 1);
