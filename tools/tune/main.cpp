@@ -109,22 +109,6 @@ Routine as_routine(const std::string& kernel) {
   return {"kernel " + kernel, "MxN", {""}, Sizes(2, 4096), Sizes(2, 1024), nullptr};
 }
 
-Sizes checked_shape(const std::string& text, const Routine& routine) {
-  Sizes shape = detail::parse_shape(text);
-  const std::size_t rank = routine.gpu_shape.size();
-  if (shape.size() == 1) shape.resize(rank, shape[0]);
-  if (shape.size() != rank)
-    throw ArgumentError("the shape of " + routine.name + " is " + routine.sizes + ", not " + text);
-  constexpr std::size_t most_elements = std::size_t{1} << 28U;  // the host holds several copies of each matrix
-  for (std::size_t i = 0; i < rank; ++i) {
-    if (shape[i] * (rank == 1 ? 1 : shape[(i + 1) % rank]) <= most_elements) continue;
-    throw ArgumentError("the shape " + text +
-                        " has an operand past the limit of 2^28 elements; a smaller one of its "
-                        "class gives an entry that serves it");
-  }
-  return shape;
-}
-
 std::string checked_variant(const std::string& text, const Routine& routine) {
   if (text.empty()) return routine.variants[0];
   if (routine.variants.size() == 1) throw ArgumentError(routine.name + " has no variants, but got --variant " + text);
@@ -181,7 +165,8 @@ int tune_shapes(const Command& command) {
   TuningJob job;
   const Routine routine = describe_job(command, job);
   std::vector<Sizes> shapes;
-  for (const std::string& text : command.shapes) shapes.push_back(checked_shape(text, routine));
+  for (const std::string& text : command.shapes)
+    shapes.push_back(checked_shape(text, routine, "; a smaller one of its class gives an entry that serves it"));
   const bool gpu = is_gpu(command.device);
   if (shapes.empty()) shapes.push_back(gpu ? routine.gpu_shape : routine.cpu_shape);
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kgen/blas.hpp"
+#include "kgen/family/typed_text.hpp"
 #include "tools/tune/problems.hpp"
 
 namespace kgen::tools {
@@ -34,6 +35,23 @@ inline const std::vector<Routine>& routines() {
       {"axpy", "N", {""}, {1U << 25U}, {1U << 22U}, axpy_operands},
   };
   return all;
+}
+
+inline const Routine& gemm_routine() { return routines()[0]; }
+
+/// `advice` ends the refusal of a shape that is too large.
+inline Sizes checked_shape(const std::string& text, const Routine& routine, const std::string& advice = "") {
+  Sizes shape = detail::parse_shape(text);
+  const std::size_t rank = routine.gpu_shape.size();
+  if (shape.size() == 1) shape.resize(rank, shape[0]);
+  if (shape.size() != rank)
+    throw ArgumentError("the shape of " + routine.name + " is " + routine.sizes + ", not " + text);
+  constexpr std::size_t most_elements = std::size_t{1} << 28U;  // the host holds several copies of each matrix
+  for (std::size_t i = 0; i < rank; ++i) {
+    if (shape[i] * (rank == 1 ? 1 : shape[(i + 1) % rank]) <= most_elements) continue;
+    throw ArgumentError("the shape " + text + " has an operand past the limit of 2^28 elements" + advice);
+  }
+  return shape;
 }
 
 /// One problem, with its buffers on the device.

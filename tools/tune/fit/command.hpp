@@ -37,7 +37,7 @@ inline Times measure(const Request& request) {
   }
   if (precisions.empty()) precisions = {f32};
   std::vector<Product> given;
-  for (const std::string& text : request.shapes) given.push_back({{}, "NN", product_shape(text)});
+  for (const std::string& text : request.shapes) given.push_back({{}, "NN", checked_shape(text, gemm_routine())});
   const cl::Device device = choose_device(request.device);
   const cl::CommandQueue queue = make_queue(device);
   Times times{device_info(device), {}};

@@ -69,7 +69,7 @@ Verdict judge(const std::vector<Race>& races, const RateTable& table) {
     return found != table.end() ? found->second : facts_of(work.kind).rates;
   };
   const auto cost = [&](const Timed& way) { return cost_of(way.work, rates_of(way.work)); };
-  Verdict verdict{races.size()};
+  Verdict verdict;
   std::vector<double> errors;
   for (const Race& race : races) {
     const auto least_by = [&](const auto& key) {

@@ -1,7 +1,6 @@
 // Fits a device's rates to its times, and judges the choices that follow from them.
 #pragma once
 
-#include <cstddef>
 #include <map>
 #include <string>
 #include <utility>
@@ -34,7 +33,6 @@ using RateTable = std::map<std::pair<std::string, KernelKind>, Rates>;
 RateTable fitted_rates(const std::vector<Race>& races);
 
 struct Verdict {
-  std::size_t products = 0;
   /// The speed of the chosen way over that of the fastest that was timed: the geometric mean, and the least.
   double mean = 1;
   double least = 1;

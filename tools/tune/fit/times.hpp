@@ -10,6 +10,7 @@
 #include "kgen/blas/call.hpp"
 #include "kgen/blas/gemm/estimate.hpp"
 #include "kgen/tune/update.hpp"
+#include "tools/tune/routines.hpp"
 
 namespace kgen::tools::fit {
 
@@ -36,28 +37,15 @@ struct Times {
 };
 
 inline constexpr const char* times_format = "kgen-gemm-times";
-/// Of an operand.
-inline constexpr std::size_t most_elements = std::size_t{1} << 28U;
-
-inline std::vector<std::size_t> product_shape(const std::string& text) {
-  std::vector<std::size_t> shape = detail::parse_shape(text);
-  if (shape.size() == 1) shape.resize(3, shape[0]);
-  if (shape.size() != 3) throw ArgumentError("the shape of gemm is MxNxK, not " + text);
-  for (std::size_t i = 0; i < 3; ++i) {
-    if (shape[i] * shape[(i + 1) % 3] > most_elements)
-      throw ArgumentError("the shape " + text + " has an operand past the limit of 2^28 elements");
-  }
-  return shape;
-}
 
 inline Product product_from_json(const detail::Json& json) {
   using namespace detail;
   if (!json.is_object()) throw FileError("a product is not an object");
   refuse_other_fields(json, "precision variant shape microseconds");
-  const std::vector<std::string> variants{"NN", "NT", "TN", "TT"};
+  const std::vector<std::string>& variants = gemm_routine().variants;
   Product product{parse_precision(text_field(json, "precision")),
                   variants[find_name<FileError>("variant", string_field(json, "variant"), variants)],
-                  product_shape(text_field(json, "shape"))};
+                  checked_shape(text_field(json, "shape"), gemm_routine())};
   const Json& times = json_field(json, "microseconds");
   if (!times.is_object()) refuse_json("microseconds", times, "an object");
   for (const auto& way : times.items()) {
