@@ -143,7 +143,6 @@ TEST_SUITE("device") {
 
   TEST_CASE("CUDA: threads with no current context share a Blas on each default stream") {
     if (!needs_cuda()) return;
-    const kgen::cuda::Blas keeps_the_kernels;
     // Null, CU_STREAM_LEGACY and CU_STREAM_PER_THREAD. A deadlock as a thread exits shows only now and then.
     for (const std::uintptr_t handle : {0, 1, 2, 2, 2, 2, 2, 2}) {
       std::deque<ConstantSymm> calls;

@@ -47,15 +47,12 @@ class CudaPool {
   /// The driver puts this off until the last block is back.
   ~CudaPool() {
     context_.release_with([&] {
-      free_shared();
-      if (last_use_ != nullptr) cuda_call("cuEventDestroy_v2", last_use_);
       if (pool_ != nullptr) cuda_call("cuMemPoolDestroy", pool_);
     });
   }
 
   std::shared_ptr<Allocation> allocate(RawHandle stream, std::size_t bytes) {
     static const auto take = cuda_library().function<void**, std::size_t, void*, void*>("cuMemAllocFromPoolAsync");
-    if (is_per_thread(stream)) return borrow_shared(stream, bytes);
     void* buffer = nullptr;
     check_cuda(take(&buffer, bytes, pool(), stream), "allocating device memory");
     const auto release = [this, stream](const Allocation* block) {
@@ -67,35 +64,6 @@ class CudaPool {
   }
 
  private:
-  /// Except in a graph, whose memory is its own.
-  static bool is_per_thread(void* stream) {
-    return reinterpret_cast<std::uintptr_t>(stream) == per_thread_stream && !is_captured(stream);
-  }
-
-  /// Driver 580 deadlocks when a thread that has used its per-thread stream exits while a pool is at work. So those
-  /// streams take turns at one plain buffer instead.
-  std::shared_ptr<Allocation> borrow_shared(void* stream, std::size_t bytes) {
-    constexpr unsigned without_timing = 2;
-    auto turn = std::make_shared<std::lock_guard<std::mutex>>(shared_mutex_);
-    if (last_use_ == nullptr) cuda_call("cuEventCreate", &last_use_, without_timing);
-    if (shared_.bytes < bytes) {
-      free_shared();
-      cuda_call("cuMemAlloc_v2", &shared_.buffer, bytes);
-      shared_.bytes = bytes;
-    }
-    cuda_call("cuStreamWaitEvent", stream, last_use_, 0U);
-    return {&shared_, [this, stream, turn](const Allocation*) mutable {
-              context_.release_with([&] { cuda_call("cuEventRecord", last_use_, stream); });
-              turn.reset();
-            }};
-  }
-
-  void free_shared() {
-    if (std::exchange(shared_.bytes, 0) == 0) return;
-    cuda_call("cuEventSynchronize", last_use_);
-    cuda_call("cuMemFree_v2", shared_.buffer);
-  }
-
   /// Made on first use, so that a Module also runs on a device that has no pools.
   void* pool() {
     const std::lock_guard lock(mutex_);
@@ -113,9 +81,6 @@ class CudaPool {
   CudaContext context_;
   std::mutex mutex_;
   void* pool_ = nullptr;
-  std::mutex shared_mutex_;
-  Allocation shared_{nullptr, 0, true};
-  void* last_use_ = nullptr;  // an event
 };
 
 }  // namespace kgen::detail
