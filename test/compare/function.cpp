@@ -35,6 +35,11 @@ kgen::CompareResult compared(const char* old_kernel, const char* new_kernel, kge
   return kgen::compare(kgen::test::queue(), kernels, kernels, plan);
 }
 
+TEST_CASE("a log that ignores #line gets the file's own lines") {
+  CHECK(kgen::detail::comparing::with_own_lines("<kernel>:12:2: error\n<kernel>:1:9: note\n<kernel>:", "a.cl", 3) ==
+        "a.cl:9:2: error\n<kernel>:1:9: note\n<kernel>:");
+}
+
 TEST_SUITE("device") {
   TEST_CASE("compare finds one ULP in one element, behind a typedef") {
     const kgen::CompareResult result =

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <map>
 #include <string>
 #include <vector>
@@ -27,6 +28,19 @@ auto about(const std::string& subject, const Action& action) {
   }
 }
 
+/// Rewrites each `<kernel>:LINE` of a log that lies past the lines that were put before the file.
+inline std::string with_own_lines(std::string log, const std::string& file, long added_lines) {
+  constexpr std::string_view mark = "<kernel>:";
+  for (std::size_t at = log.find(mark); at != std::string::npos; at = log.find(mark, at)) {
+    char* end = nullptr;
+    const long line = std::strtol(&log[at + mark.size()], &end, 10) - added_lines;
+    const std::string place = line > 0 ? file + ":" + std::to_string(line) : std::string(&log[at], end);
+    log.replace(at, static_cast<std::size_t>(end - &log[at]), place);
+    at += place.size();
+  }
+  return log;
+}
+
 class Side {
  public:
   Side(const Rig& rig, const KernelText& source, const std::string& role, const ComparePlan& plan)
@@ -34,7 +48,7 @@ class Side {
         rig_(rig),
         text_(with_defines(source.text, plan)),
         options_(source.options),
-        program_(about(name, [&] { return rig.build(text_, options_); })) {}
+        program_(about(name, [&] { return build(plan); })) {}
 
   const std::string name;
   std::vector<Rig::Launch> launches;
@@ -65,6 +79,15 @@ class Side {
   }
 
  private:
+  /// NVIDIA's compiler ignores `#line`, so its messages are given the file's own name and lines here.
+  [[nodiscard]] ForeignProgram build(const ComparePlan& plan) const {
+    try {
+      return rig_.build(text_, options_);
+    } catch (const BuildError& error) {
+      throw BuildError(with_own_lines(error.what(), name, static_cast<long>(plan.defines.size()) + 1));
+    }
+  }
+
   /// As lines, since drivers split their options at spaces in different ways.
   [[nodiscard]] std::string with_defines(const std::string& source, const ComparePlan& plan) const {
     if (source.find('\0') != std::string::npos) throw ArgumentError(name + ": it is not text in UTF-8");
@@ -82,42 +105,45 @@ class Side {
   }
 
   /// A driver names a typedef or a struct and says no more, so a kernel is added that shows two values of it. An
-  /// initialiser without inner braces reaches every field in turn.
+  /// initialiser without inner braces reaches every field in turn. The values are made as the kernel runs, since
+  /// NVIDIA's compiler misplaces what follows a float3 in a constant. Before so many zeros, compilers clear the
+  /// padding.
   [[nodiscard]] Element probe(const std::string& type) const {
     constexpr std::size_t most_fields = 1024;
     constexpr std::size_t room = 8 * most_fields;
     const std::string kernel = replaced(R"(
-__constant $T kgen_ones[] = {$ONES};
-__constant $T kgen_minus_ones[] = {$MINUS_ONES};
+__constant $T kgen_counted[] = {$ONES};
 __kernel void kgen_probe(__global uchar* kgen_out) {
-  *(__global ulong*)kgen_out = sizeof($T);
-  kgen_out[8] = sizeof(kgen_ones) > sizeof($T) && sizeof($T) <= $ROOM;
-  for (uint kgen_i = 0; kgen_out[8] && kgen_i < sizeof($T); kgen_i++) {
-    kgen_out[16 + kgen_i] = ((__constant uchar*)kgen_ones)[kgen_i];
-    kgen_out[16 + $ROOM + kgen_i] = ((__constant uchar*)kgen_minus_ones)[kgen_i];
+  const int kgen_side = get_global_id(0);
+  const int kgen_v = 1 - 2 * kgen_side;
+  if (kgen_side == 0) *(__global ulong*)kgen_out = sizeof($T);
+  if (sizeof(kgen_counted) > sizeof($T) && sizeof($T) <= $ROOM) {
+    struct { uchar zeros[4 * sizeof($T) + 32]; $T value; } kgen_sample = {{0}, $VALUES};
+    *(__global $T*)(kgen_out + $ROOM * (1 + kgen_side)) = kgen_sample.value;
+    if (kgen_side == 0) kgen_out[8] = 1;
   }
 })",
                                         "$ROOM", std::to_string(room));
     const auto repeated = [&](const char* value) { return joined(std::vector<std::string>(most_fields, value), ","); };
-    const auto run = [&](const std::string& added) {
+    const auto run = [&](const std::string& added, std::size_t items) {
       const ForeignKernel built =
           rig_.build(text_ + "\n\n" + replaced(added, "$T", type), options_ + " -w").kernel("kgen_probe");
-      const Rig::Memory out = rig_.buffer(16 + 2 * room, 0);
+      const Rig::Memory out = rig_.buffer(3 * room, 0);
       rig_.write(out, Bytes(out.bytes));
       Rig::set(built, 0, out);
-      rig_.run({{built, {1}, {1}}});
+      rig_.run({{built, {items}, {1}}});
       return rig_.read(out);
     };
     Bytes answer;
     try {
-      answer = run(replaced(replaced(kernel, "$ONES", repeated("1")), "$MINUS_ONES", repeated("-1")));
+      answer = run(replaced(replaced(kernel, "$ONES", repeated("1")), "$VALUES", repeated("kgen_v")), 2);
     } catch (const BuildError&) {  // it holds a pointer, or a half on a device that only stores them
-      answer = run("__kernel void kgen_probe(__global ulong* kgen_out) { *kgen_out = sizeof($T); }");
+      answer = run("__kernel void kgen_probe(__global ulong* kgen_out) { *kgen_out = sizeof($T); }", 1);
     }
     const auto bytes = static_cast<std::size_t>(load<std::uint64_t>(answer.data()));
     if (bytes == 0 || bytes > (1U << 24U)) throw ArgumentError(type + " must take from 1 byte to 16 MiB");
     if (answer[8] == 0) return element_from_samples(type, Bytes(bytes), Bytes(bytes), true);
-    const unsigned char* const ones = answer.data() + 16;
+    const unsigned char* const ones = answer.data() + room;
     const bool may_have_unions = text_.find("union") != std::string::npos || text_.find("include") != std::string::npos;
     return element_from_samples(type, {ones, ones + bytes}, {ones + room, ones + room + bytes}, may_have_unions);
   }
