@@ -103,8 +103,9 @@ def _print(line: str) -> None:
 def _run(words: list[str], show: Callable[[str], object] | None) -> str:
     """Returns what the tuner printed as its result."""
     cause = ""
+    # Python's copy of the environment, since the OpenCL loader that comes with CUDA cuts OCL_ICD_FILENAMES short.
     with subprocess.Popen([_TUNER, *words], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-                          encoding="utf-8", errors="replace") as tuner:
+                          encoding="utf-8", errors="replace", env=os.environ) as tuner:
         assert tuner.stdout is not None and tuner.stderr is not None
         try:
             for line in tuner.stderr:
