@@ -103,11 +103,13 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("an epilogue may write a buffer of its own, give integers, and see the batch") {
-    const auto quantise = blas().fuse<float>({[](Builder& k, const GemmElement& c) {
-                                                k.output("raw", kgen::f32)[c.batch_index] = c.value;
-                                                return saturate(c.value * 10, kgen::i8);
-                                              },
-                                              kgen::i8});
+    const auto quantise =
+        blas().fuse<float>({[](Builder& k, const GemmElement& c) {
+                              const kgen::Pointer raw = k.output("raw", kgen::f32);
+                              k.if_(c.row == 0 && c.column == 0, [&] { raw[c.batch_index] = c.value; });
+                              return saturate(c.value * 10, kgen::i8);
+                            },
+                            kgen::i8});
     const Buffer a = upload(std::vector<float>{1, 2, 5, 6});
     const Buffer c = upload(std::vector<std::int8_t>(2));
     const Buffer raw = upload(std::vector<float>(2));

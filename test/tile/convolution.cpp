@@ -13,7 +13,7 @@ void check_convolution(const MmaInstruction& row, int teams = 1) {
   p.instructions = row.isa.permission();
   p.bm = row.n() == 32 ? 64 : 32;
   p.teams = teams;
-  p.stages = 3;
+  p.stages = row.isa.is_ptx ? 3 : 2;  // the others pad their tiles, and a GPU may have only 48 KiB
   const int count = 2 * teams * p.bm + 3;
   const auto pixel = [](int slot, int channel) { return (slot * 7 + channel * channel) % 5 - 2; };
   const auto weight = [](int run, int channel) { return (run * run + channel * 3) % 7 % 3 - 1; };

@@ -1,4 +1,7 @@
 target_link_libraries(${target} PRIVATE kgen-clblast)
+# Ours must come before any other libclblast, in LD_LIBRARY_PATH too.
+set_target_properties(${target} PROPERTIES BUILD_RPATH $<TARGET_FILE_DIR:kgen-clblast>)
+target_link_options(${target} PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--disable-new-dtags>)
 
 foreach(check interface packages pygpu)
   add_test(NAME clblast.${check} COMMAND "${CMAKE_CURRENT_LIST_DIR}/${check}" $<TARGET_FILE_DIR:kgen-clblast>)
