@@ -39,6 +39,9 @@ class Blas : public detail::blas::BasicBlas<detail::OpenClApi> {
     return Blas(detail::blas::engine_on(engine_of(*this), *device_of(queue), held(queue)));
   }
 
+  /// The same Blas, except that on an in-order queue its calls return empty events, which saves the driver's time.
+  [[nodiscard]] Blas without_events() const { return Blas(detail::blas::engine_without_events(engine())); }
+
   /// Builds, side by side, the kernels of the calls that `calls(stand_in)` makes on that Blas, and runs none of them.
   template <class Calls>
   void prepare(const Calls& calls) const {

@@ -31,7 +31,7 @@ struct BatchedFactor {
     return copies() == nullptr ? given.matrix(item) : BlasMatrix{copies, item * length * lines, length};
   }
 
-  /// If it makes copies, it adds their event to `pending`.
+  /// If it makes copies, and `blas` gives them an event, it adds that to `pending`.
   template <class T>
   void part_lines(const Blas& blas, cl_command_queue queue, size_t count, std::vector<cl::Event>& pending) {
     if (given.step >= length || count == 0 || static_cast<Index>(length) < 0 || static_cast<Index>(lines) <= 0) return;
@@ -59,7 +59,8 @@ struct BatchedFactor {
       }
     }
     try {
-      pending.push_back(blas.axpy_batched<T>(vectors, {cleared}));
+      if (const cl::Event copied = blas.axpy_batched<T>(vectors, {cleared}); copied() != nullptr)
+        pending.push_back(copied);
     } catch (const ArgumentError& error) {
       throw ArgumentError("gemm_batched", name, error.cause(), std::string("cannot be copied: ") + error.what());
     }

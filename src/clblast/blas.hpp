@@ -15,7 +15,8 @@ class Routines : public Blas {
   using Scalar = typename detail::blas::Precision<T>::Scalar;
 
  public:
-  Routines(const Blas& blas, cl_command_queue queue) : Blas(blas.on(queue)), queue_(queue) {}
+  /// `blas` is on that queue.
+  Routines(const Blas& blas, cl_command_queue queue) : Blas(blas), queue_(queue) {}
 
   // To BLAS, a lone vector with a negative increment is empty. CLBlast walks it backwards.
 
@@ -33,12 +34,12 @@ class Routines : public Blas {
   KGEN_IN_ANY_ORDER(sum)
 #undef KGEN_IN_ANY_ORDER
 
-#define KGEN_IN_ORDER(routine)                                                               \
-  template <class T>                                                                         \
-  cl::Event routine(size_t n, const BlasVector& x, const BlasArray& result) const {          \
-    if (x.inc > 0 || n <= 1) return Blas::routine<T>(n, upwards(x), result);                 \
-    const cl::Buffer reversed = room_for(x, n, sizeof(T));                                   \
-    return Blas::routine<T>(n, {reversed, 0, 1}, result, {copy<T>(n, x, {reversed, 0, 1})}); \
+#define KGEN_IN_ORDER(routine)                                                                     \
+  template <class T>                                                                               \
+  cl::Event routine(size_t n, const BlasVector& x, const BlasArray& result) const {                \
+    if (x.inc > 0 || n <= 1) return Blas::routine<T>(n, upwards(x), result);                       \
+    const cl::Buffer reversed = room_for(x, n, sizeof(T));                                         \
+    return Blas::routine<T>(n, {reversed, 0, 1}, result, if_any(copy<T>(n, x, {reversed, 0, 1}))); \
   }
   KGEN_IN_ORDER(amax)
   KGEN_IN_ORDER(amin)
@@ -95,6 +96,11 @@ class Routines : public Blas {
   }
 
  private:
+  /// With no event, the queue keeps the order.
+  static std::vector<cl::Event> if_any(const cl::Event& event) {
+    return std::vector<cl::Event>(event() != nullptr ? 1 : 0, event);
+  }
+
   static BlasVector upwards(const BlasVector& x) {
     return {x.buffer, x.offset, x.inc < 0 ? 0 - static_cast<size_t>(x.inc) : static_cast<size_t>(x.inc)};
   }

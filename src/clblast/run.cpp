@@ -10,6 +10,7 @@ namespace {
 
 struct Place {
   Blas blas;
+  Blas without_events;
   bool has_double;
 };
 
@@ -27,7 +28,8 @@ class Places {
     auto found = places_.find({context, device});
     if (found == places_.end()) {
       const cl::Device held(device, true);
-      const Place place{Blas(cl::Context(context, true), held, options_), device_info(held).has_double};
+      const Blas blas(cl::Context(context, true), held, options_);
+      const Place place{blas, blas.without_events(), device_info(held).has_double};
       found = places_.emplace(std::pair(context, device), place).first;
     }
     return found->second;
@@ -58,7 +60,7 @@ StatusCode run(cl_command_queue* queue, cl_event* event, Type type, detail::Call
     const Place place =
         Places::all().of(detail::query<cl_context>(clGetCommandQueueInfo, *queue, CL_QUEUE_CONTEXT), device);
     require(place.has_double || (type != f64 && type != complex_f64), StatusCode::kNoDoublePrecision);
-    cl::Event done = call(Routines(place.blas, *queue));
+    cl::Event done = call(Routines((event != nullptr ? place.blas : place.without_events).on(*queue), *queue));
     if (event != nullptr) *event = std::exchange(done(), nullptr);
   });
 }

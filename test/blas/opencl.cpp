@@ -117,6 +117,25 @@ TEST_SUITE("device") {
     CHECK(done.getProfilingInfo<CL_PROFILING_COMMAND_END>() > done.getProfilingInfo<CL_PROFILING_COMMAND_START>());
   }
 
+  TEST_CASE("without events, a call returns one only on an out-of-order queue") {
+    if (!needs_opencl()) return;
+    const cl::Context context = kgen::test::context();
+    const cl::CommandQueue queue(context, cl_device());
+    const kgen::Blas usual(queue);
+    const kgen::Blas quiet = usual.without_events();
+    const ConstantSymm call(context, 3);
+    CHECK(call.start(quiet)() == nullptr);
+    CHECK(quiet.scal<float>(0, 2, {nullptr, 0, 1})() == nullptr);
+    REQUIRE(queue.finish() == CL_SUCCESS);
+    CHECK(call.is_done());
+    CHECK(call.start(usual).wait() == CL_SUCCESS);
+
+    const cl::CommandQueue other = queue_on(context, false);
+    const bool is_in_order = (other.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+    CHECK((call.start(quiet.on(other))() == nullptr) == is_in_order);
+    CHECK(other.finish() == CL_SUCCESS);
+  }
+
   TEST_CASE("threads share a cold Blas, on each of two contexts") {
     if (!needs_opencl()) return;
     const std::array<cl::Context, 2> contexts{kgen::test::context(), cl::Context(cl_device())};

@@ -16,7 +16,9 @@ inline kgen::Op op_from(char letter) { return letter == 'N' ? kgen::Op::none : k
 inline kgen::Blas blas_for(const Session& session, kgen::FloatMath math = kgen::FloatMath::exact) {
   kgen::BlasOptions options = session.blas_options();
   options.float_math = math;
-  return kgen::Blas(session.queue(), options);
+  const kgen::Blas blas(session.queue(), options);
+  // On a queue with profiling, each call's own event would cost the GPU some microseconds, which no peer pays.
+  return session.choices().clock == Clock::events ? blas.without_events() : blas;
 }
 
 template <class T>

@@ -23,6 +23,7 @@ KGEN_DETAIL_BODY std::shared_ptr<Engine> make_engine(const std::shared_ptr<const
 /// One that shares all else with `parent`. Throws ArgumentError unless `device`, which is the queue's, is the parent's.
 KGEN_DETAIL_BODY std::shared_ptr<Engine> engine_on(const Engine& parent, const Device& device,
                                                    std::shared_ptr<void> queue);
+KGEN_DETAIL_BODY std::shared_ptr<Engine> engine_without_events(const std::shared_ptr<Engine>& parent);
 /// Builds the kernels of the calls that `calls` makes on the engine that it is given. It may run several times.
 KGEN_DETAIL_BODY void rehearse(const Engine& parent, Callback<void(const std::shared_ptr<Engine>&)> calls);
 KGEN_DETAIL_BODY std::shared_ptr<const PreparedEpilogue> prepare_epilogue(Engine& engine, Type type,

@@ -26,6 +26,10 @@ KGEN_DETAIL_BODY std::shared_ptr<Engine> engine_on(const Engine& parent, const D
   return std::make_shared<Engine>(parent, std::move(queue));
 }
 
+KGEN_DETAIL_BODY std::shared_ptr<Engine> engine_without_events(const std::shared_ptr<Engine>& parent) {
+  return parent->rehearsal != nullptr ? parent : std::make_shared<Engine>(*parent, WantedEvent::none);
+}
+
 KGEN_DETAIL_BODY void rehearse(const Engine& parent, Callback<void(const std::shared_ptr<Engine>&)> calls) {
   Rehearsal rehearsal;
   const auto engine = std::make_shared<Engine>(parent, nullptr);

@@ -36,7 +36,11 @@ class Engine {
     }
   }
   /// On another queue of the same device.
-  Engine(const Engine& parent, std::shared_ptr<void> queue) : Engine(parent.shared_, std::move(queue)) {}
+  Engine(const Engine& parent, std::shared_ptr<void> queue) : Engine(parent.shared_, std::move(queue)) {
+    event_ = parent.event_;
+  }
+  /// On the same queue.
+  Engine(const Engine& parent, WantedEvent event) : Engine(parent.shared_, parent.queue_) { event_ = event; }
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine() {
@@ -50,7 +54,7 @@ class Engine {
 
   /// Enqueues the launches, each after the one before, with scratch memory in the places that are held for it.
   RawHandle submit(std::vector<Launch>& launches, Index scratch_bytes, ListView<RawHandle> wait_for) {
-    if (scratch_bytes == 0) return device().launch({queue_.get(), launches, wait_for});
+    if (scratch_bytes == 0) return device().launch({queue_.get(), launches, wait_for, nullptr, event_});
 
     const std::lock_guard lock(scratch_->mutex);
     std::shared_ptr<Allocation> scratch = scratch_->memory;
@@ -59,7 +63,7 @@ class Engine {
       if (!scratch->pooled) scratch_->memory = scratch;
     }
     for (Launch& launch : launches) put_scratch(launch.arguments, scratch->buffer);
-    return device().launch({queue_.get(), launches, wait_for, scratch.get()});
+    return device().launch({queue_.get(), launches, wait_for, scratch.get(), event_});
   }
 
   /// The one value-initialised `State` of this Blas, for what a path has found out under its options. Calls on
@@ -125,6 +129,7 @@ class Engine {
   std::shared_ptr<Shared> shared_;
   std::shared_ptr<void> queue_;
   std::shared_ptr<Scratch> scratch_;
+  WantedEvent event_ = WantedEvent::any;
 };
 
 }  // namespace kgen::detail::blas

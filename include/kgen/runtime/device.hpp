@@ -87,6 +87,9 @@ struct Launch {
   Upload upload = {};
 };
 
+/// What an in-order queue must give back. The last kernel's own event may cost more than another kind.
+enum class WantedEvent { none, any, of_kernel };
+
 /// Launches that run one after another, on any kind of queue.
 struct Submission {
   RawHandle queue = nullptr;
@@ -94,8 +97,7 @@ struct Submission {
   ListView<RawHandle> wait_for;
   /// If they use one. They then also follow the earlier submissions that used it.
   Allocation* scratch = nullptr;
-  /// The event must be the last kernel's own, even where another kind would cost less.
-  bool needs_kernel_event = false;
+  WantedEvent event = WantedEvent::any;
 };
 
 /// One device in one context, with any of their queues. Any thread may call it.

@@ -99,7 +99,7 @@ KGEN_DETAIL_BODY RawHandle launch_checked(const Device& device, RawHandle queue,
   check_restrict(kernel, arguments);
   check_local_memory(kernel, arguments, device.info());
   const Launch launch{&kernel, geometry, std::move(arguments)};
-  return device.launch({queue, ListView<Launch>::of(&launch, 1), wait_for, nullptr, true});
+  return device.launch({queue, ListView<Launch>::of(&launch, 1), wait_for, nullptr, WantedEvent::of_kernel});
 }
 
 }  // namespace kgen::detail

@@ -45,13 +45,13 @@ class BareLaunch {
 };
 
 /// `call` takes its output, which starts as `initial`.
-void compare(const Session& session, const kgen::Blas& blas, const char* routine, const Random<float>& initial,
+void compare(const Session& session, const kgen::Blas& blas, const std::string& routine, const Random<float>& initial,
              const Samples& samples, const std::function<void(const cl::Buffer&)>& call) {
   call(DeviceArray<float>(session, initial).buffer());
   const BareLaunch bare(session, last_kernel(engine_of(blas)));
   const DeviceArray<float> output(session, initial);
   Comparison comparison{"host-time", 's', routine, Unit::host_time, 1, tolerance<float>(side)};
-  comparison.group = std::string("host-time ") + routine;
+  comparison.group = "host-time " + routine;
   add_kgen(
       comparison, session, blas, [&] { call(output.buffer()); }, [&] { return samples.error(output); });
   const auto error = [&] { return bare.error(); };
@@ -62,12 +62,11 @@ void compare(const Session& session, const kgen::Blas& blas, const char* routine
   session.compare(comparison);
 }
 
-void run(const Session& session) {
-  const kgen::Blas blas = blas_for(session);
+void compare_routines(const Session& session, const kgen::Blas& blas, const std::string& how) {
   const Random<float> host(side * side, 1);
   const DeviceArray<float> a(session, host);
   const Samples doubled(side, 1, [&](std::size_t i, std::size_t) { return 2.0 * host[i]; });
-  compare(session, blas, "axpy", host, doubled, [&](const cl::Buffer& y) {
+  compare(session, blas, "axpy" + how, host, doubled, [&](const cl::Buffer& y) {
     blas.axpy<float>(side, 1, {a.buffer(), 0, 1}, {y, 0, 1});
   });
 
@@ -76,11 +75,17 @@ void run(const Session& session) {
     for (std::size_t p = 0; p < side; ++p) sum += double{host[p * side + i]} * host[j * side + p];
     return sum;
   });
-  compare(session, blas, "gemm", host, squared, [&](const cl::Buffer& c) {
+  compare(session, blas, "gemm" + how, host, squared, [&](const cl::Buffer& c) {
     const kgen::BlasMatrix factor{a.buffer(), 0, side};
     blas.gemm<float>(kgen::Layout::col_major, kgen::Op::none, kgen::Op::none, side, side, side, 1, factor, factor, 0,
                      {c, 0, side});
   });
+}
+
+void run(const Session& session) {
+  const kgen::Blas blas(session.queue(), session.blas_options());
+  compare_routines(session, blas, "");
+  compare_routines(session, blas.without_events(), " without events");
 }
 
 const Suite suite("host-time", "The host's time for a warm call, beside a bare enqueue with as many arguments", run);

@@ -74,16 +74,20 @@ class OpenClDevice : public Device {
   [[nodiscard]] RawHandle launch(const Submission& work) const override {
     auto* const queue = static_cast<cl_command_queue>(work.queue);
     auto after = ListView<cl_event>::of(reinterpret_cast<const cl_event*>(work.wait_for.begin()), work.wait_for.size());
-    if (work.launches.size() == 0) return marker(queue, after);
     const cl_command_queue_properties properties = properties_of(queue);
-    if (!is_in_order(properties)) return chain(work, {after.begin(), after.end()});
+    if (!is_in_order(properties) && work.launches.size() > 0) return chain(work, {after.begin(), after.end()});
+    const bool wants_event = work.event != WantedEvent::none || !is_in_order(properties);
+    if (work.launches.size() == 0) {
+      cl::Event done(marker(queue, after));
+      return wants_event ? std::exchange(done(), nullptr) : nullptr;
+    }
 
     // On NVIDIA's driver a marker after a kernel costs the GPU less than the kernel's own event, but has no timings.
     const bool ends_with_marker =
-        info_.compute_capability > 0 && (properties & CL_QUEUE_PROFILING_ENABLE) == 0 && !work.needs_kernel_event;
+        work.event == WantedEvent::any && info_.compute_capability > 0 && (properties & CL_QUEUE_PROFILING_ENABLE) == 0;
     cl_event done = nullptr;
     for (const Launch& each : work.launches) {
-      const bool needs_event = &each + 1 == work.launches.end() && !ends_with_marker;
+      const bool needs_event = wants_event && &each + 1 == work.launches.end() && !ends_with_marker;
       enqueue(work, each, std::exchange(after, {}), needs_event ? &done : nullptr);
     }
     return ends_with_marker ? marker(queue, {}) : done;

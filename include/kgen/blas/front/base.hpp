@@ -40,6 +40,9 @@ class Front {
 
   friend Engine& engine_of(const Front& owner) { return *owner.engine_; }
 
+ protected:
+  [[nodiscard]] const std::shared_ptr<Engine>& engine() const { return engine_; }
+
  private:
   std::shared_ptr<Engine> engine_;
 };
