@@ -105,15 +105,48 @@ void TriangularSolve(const int n, const long count, const double2 alpha, const _
         kgen_multiply_cdouble(alpha, (b + b_offset)[min(i, n - 1) * b_step_i + min(first + j, count - 1L) * b_step_j]);
   }
   const int items_j = WGS;
-  for (int unknown = 0; unknown < n; unknown++) {
+  const int way = (int)get_local_id(0) / items_j;
+  const int rounds = min(n, BLOCK);
+  #pragma unroll 1
+  for (int round = 0; round < rounds; round++) {
+    const int top = round;
     barrier(CLK_LOCAL_MEM_FENCE);
+    if (way == 0) {
+      #pragma unroll 1
+      for (int j = (int)get_local_id(0) % items_j * VW; j < SYSTEMS; j += items_j * VW) {
+        #pragma promote_to_registers
+        cdouble2 held[1];
+        #pragma unroll
+        for (int _s = 0; _s < 1; _s++) {
+          held[_s] = *(__local cdouble2*)&x[top + _s][j];
+        }
+        #pragma unroll
+        for (int _s = 0; _s < 1; _s++) {
+          const int i = top + _s;
+          cdouble2 sum = held[_s];
+          held[_s] = l[i][i].y == 0.0 ? kgen_divide_cdouble2_double(sum, l[i][i].x) :
+              kgen_divide_cdouble2_cdouble(sum, l[i][i]);
+          *(__local cdouble2*)&x[i][j] = held[_s];
+        }
+      }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    #pragma unroll 1
     for (int j = (int)get_local_id(0) % items_j * VW; j < SYSTEMS; j += items_j * VW) {
-      const cdouble2 solved = l[unknown][unknown].y == 0.0 ?
-          kgen_divide_cdouble2_double(*(__local cdouble2*)&x[unknown][j], l[unknown][unknown].x) :
-          kgen_divide_cdouble2_cdouble(*(__local cdouble2*)&x[unknown][j], l[unknown][unknown]);
-      for (int i = unknown + 1 + (int)get_local_id(0) / items_j; i < n; i += WGS / items_j) {
-        *(__local cdouble2*)&x[i][j] =
-            kgen_subtract_cdouble2(*(__local cdouble2*)&x[i][j], kgen_multiply_cdouble2_cdouble(solved, l[i][unknown]));
+      #pragma promote_to_registers
+      cdouble2 held[1];
+      #pragma unroll
+      for (int _s = 0; _s < 1; _s++) {
+        held[_s] = *(__local cdouble2*)&x[top + _s][j];
+      }
+      #pragma unroll 1
+      for (int i = top + 1 + way; i < n; i += WGS / items_j) {
+        cdouble2 sum = *(__local cdouble2*)&x[i][j];
+        #pragma unroll
+        for (int _t = 0; _t < 1; _t++) {
+          sum = kgen_subtract_cdouble2(sum, kgen_multiply_cdouble2_cdouble(held[_t], l[i][top + _t]));
+        }
+        *(__local cdouble2*)&x[i][j] = sum;
       }
     }
   }
@@ -124,8 +157,7 @@ void TriangularSolve(const int n, const long count, const double2 alpha, const _
     const int i = b_by_columns ? e % BLOCK : e / SYSTEMS;
     const int j = b_by_columns ? e / BLOCK : e % SYSTEMS;
     if (i < n && first + j < count) {
-      (b + b_offset)[i * b_step_i + (first + j) * b_step_j] = l[i][i].y == 0.0 ? x[i][j] / l[i][i].x :
-          kgen_divide_cdouble(x[i][j], l[i][i]);
+      (b + b_offset)[i * b_step_i + (first + j) * b_step_j] = x[i][j];
     }
   }
 }

@@ -40,9 +40,7 @@ struct TrsmLeaf {
     p.systems = plan.on_cpu() ? 64 : 16;
     p.wgs = plan.on_cpu() ? 1 : group_size(plan, 256);
     p.block = plan.on_cpu() ? 32 : 64;
-    const auto local_bytes = [&] {
-      return (p.block + 1) * (p.block + (p.systems + 1) * (multiply ? 2 : 1)) * bytes_of(type.arithmetic());
-    };
+    const auto local_bytes = [&] { return (p.block + 1) * (p.block + p.systems + 1) * bytes_of(type.arithmetic()); };
     while (p.block > 8 && local_bytes() > static_cast<Index>(local_budget(plan.device(), p.wgs))) p.block /= 2;
     return p;
   }

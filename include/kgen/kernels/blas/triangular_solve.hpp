@@ -2,9 +2,11 @@
 // at most BLOCK. It is the leaf of trsm, and with MULTIPLY of trmm. Steps are signed, so that upper, transposed and
 // right-hand cases fit too.
 //
-// A work-group copies L and SYSTEMS columns of B to local memory. Each round takes one unknown out of the rows below
-// it.
+// A work-group copies L and SYSTEMS columns of B to local memory. Each round settles a few unknowns in registers, and
+// takes them out of the rows below. A product makes the same rounds backwards.
 #pragma once
+
+#include <numeric>
 
 #include "kgen/blocks/tile_walk.hpp"
 
@@ -58,10 +60,7 @@ inline Program triangular_solve(Type real, const TriangularSolveParameters& p) {
   };
 
   const Pointer l = k.local_tile("l", real.arithmetic(), {c.block, c.block}, Pad{1});
-  const auto tile_of_b = [&](const char* name) {
-    return k.local_tile(name, real.arithmetic(), {c.block, c.systems}, Pad{p.vw == 1 ? 1 : 0});
-  };
-  const Pointer x = tile_of_b("x");
+  const Pointer x = k.local_tile("x", real.arithmetic(), {c.block, c.systems}, Pad{p.vw == 1 ? 1 : 0});
   k.comment("Places outside the matrices get a neighbour's value, which is never used, so that no load needs a guard");
   each_element(a.second, c.block, [&](const Value& i, const Value& j) {
     const Value row = k.let("row", min(i, n - 1));
@@ -72,36 +71,57 @@ inline Program triangular_solve(Type real, const TriangularSolveParameters& p) {
     x(i, j) = scaled_by(alpha, b.first(min(i, n - 1), min(first + j, count - 1)));
   });
 
+  const int step = std::gcd(p.block, p.wgs == 1 || real.is_complex() ? 4 : 8);  // the unknowns of a round
   const Value items_j = k.let("items_j", min(c.wgs, c.systems / c.vw));
-  const auto each_vector = [&](const auto& body) {
-    k.for_("j", k.local_id(0) % items_j * c.vw, c.systems, items_j * c.vw, body);
+  const Value way = k.let("way", k.local_id(0) / items_j);
+  // Hands `body` the round's unknowns of each of this work-item's vectors.
+  const auto each_vector = [&](const Value& top, const auto& body) {
+    k.for_("j", k.local_id(0) % items_j * c.vw, c.systems, items_j * c.vw, [&](Value j) {
+       const Pointer held = k.registers("held", real.arithmetic().vector(p.vw), step);
+       k.unroll("_s", step, [&](Value s) { held[s] = x(top + s, j).aligned_vector(p.vw); });
+       body(j, held);
+     }).unroll_by(1);
   };
-  const auto each_row = [&](const Value& first_row, const auto& body) {
-    k.for_("i", first_row + k.local_id(0) / items_j, n, c.wgs / items_j, body).assume_no_overflow();
+  const auto with_term = [&](const Value& sum, const Value& unknown, const Value& coefficient) {
+    return p.multiply ? sum + unknown * coefficient : sum - unknown * coefficient;
   };
-  const Pointer result = p.multiply ? tile_of_b("product") : x;
-  if (p.multiply) {
+  const auto on_diagonal = [&](const Value& top) {
     k.barrier();
-    each_vector([&](Value j) {
-      each_row(k.literal(i32, 0), [&](Value i) {
-        const Var sum = k.var("sum", scaled_by(l(i, i), x(i, j).aligned_vector(p.vw)));
-        k.for_("term", 0, i, [&](Value term) { sum = multiply_add(x(term, j).aligned_vector(p.vw), l(i, term), sum); });
-        result(i, j).aligned_vector(p.vw) = sum;
+    k.if_(way == 0, [&] {
+      each_vector(top, [&](const Value& j, const Pointer& held) {
+        k.unroll("_s", step, [&](Value s) {
+          const Value i = k.let("i", top + s);
+          const Var sum = k.var("sum", p.multiply ? scaled_by(l(i, i), held[s]) : Value(held[s]));
+          k.unroll("_t", s, [&](Value t) { sum = with_term(sum, held[t], l(i, top + t)); });
+          if (!p.multiply) held[s] = divided_by(sum, l(i, i));
+          x(i, j).aligned_vector(p.vw) = p.multiply ? Value(sum) : Value(held[s]);
+        });
       });
     });
-  } else {
-    k.for_("unknown", 0, n, [&](Value unknown) {
-      k.barrier();
-      each_vector([&](Value j) {
-        const Value solved = k.let("solved", divided_by(x(unknown, j).aligned_vector(p.vw), l(unknown, unknown)));
-        each_row(unknown + 1, [&](Value i) { x(i, j).aligned_vector(p.vw) -= solved * l(i, unknown); });
-      });
+  };
+  const auto below = [&](const Value& top) {
+    k.barrier();
+    each_vector(top, [&](const Value& j, const Pointer& held) {
+      k.for_("i", top + step + way, n, c.wgs / items_j,
+             [&](Value i) {
+               const Var sum = k.var("sum", x(i, j).aligned_vector(p.vw));
+               k.unroll("_t", step, [&](Value t) { sum = with_term(sum, held[t], l(i, top + t)); });
+               x(i, j).aligned_vector(p.vw) = sum;
+             })
+          .assume_no_overflow()
+          .unroll_by(1);
     });
-  }
+  };
+  const Value rounds = k.let("rounds", ceil_div(min(n, c.block), step));
+  k.for_("round", 0, rounds, [&](Value round) {
+     const Value top = k.let("top", (p.multiply ? rounds - 1 - round : round) * step);
+     if (p.multiply) below(top);
+     on_diagonal(top);
+     if (!p.multiply) below(top);
+   }).unroll_by(1);
   k.barrier(Fence::both);  // B is about to be overwritten, and a neighbour may have read it
   each_element(b.second, c.systems, [&](const Value& i, const Value& j) {
-    k.if_(i < n && first + j < count,
-          [&] { b.first(i, first + j) = p.multiply ? Value(result(i, j)) : divided_by(x(i, j), l(i, i)); });
+    k.if_(i < n && first + j < count, [&] { b.first(i, first + j) = x(i, j); });
   });
   return program;
 }
