@@ -10,7 +10,7 @@
 
 // src is zero beyond its own rows and columns, and a matrix whose factor is 0 is not read. Only elements with
 // least <= i - j <= most change. With real_diagonal, the diagonal must be an edge of that band, and becomes real.
-// With `listed`, an item's row of the table replaces the arguments from `rows` to `beta`.
+// tile_rows is a power of two. With `listed`, an item's row of the table replaces the arguments from `rows` to `beta`.
 __kernel __attribute__((reqd_work_group_size(WGS, 1, 1)))
 void MatrixAdd(const __global float* src, __global float* dest, const int listed, const __global long* table,
     const long table_offset, const long rows, const long columns, const long src_rows, const long src_columns,
@@ -45,9 +45,9 @@ void MatrixAdd(const __global float* src, __global float* dest, const int listed
     long begin = max(first_i, j + least);
     long end = min(min(first_i + tile_rows, rows_1), j + most + 1L);
     for (long i = begin + member; (long)items_i < 0L ? i > end : i < end; i += (long)items_i) {
-      float sum = i < filled ? alpha_1 * src[from + i * src_step_i_1] : 0.0f;
+      float sum = i < filled ? alpha_1 * *(src + (from + i * src_step_i_1)) : 0.0f;
       if (beta_1 != 0.0f) {
-        sum += beta_1 * dest[to + i * dest_step_i_1];
+        sum += beta_1 * *(dest + (to + i * dest_step_i_1));
       }
       dest[to + i * dest_step_i_1] = sum;
     }

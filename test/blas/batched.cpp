@@ -55,9 +55,8 @@ void check_gemm_list(const Blas& on, Layout layout, Op op_a, Op op_b, int count,
 
 /// Each item adds part of a row of X to a row of Y.
 template <class T>
-void check_axpy_list(const Blas& on, Layout layout) {
+void check_axpy_list(const Blas& on, Layout layout, int length = 50) {
   constexpr int count = 30;
-  constexpr int length = 50;
   const auto x = matrix<T>(layout, count, length);
   const auto y = matrix<T>(layout, count, length);
   const bool by_rows = layout == Layout::row_major;
@@ -144,6 +143,7 @@ TEST_SUITE("device") {
 TEST_SUITE("oclgrind") {
   TEST_CASE("lists as they are planned for a GPU") {
     check_axpy_list<float>(blas_for(kgen::DeviceType::gpu), Layout::col_major);
+    if (!kgen::test::on_oclgrind()) check_axpy_list<float>(blas_for(kgen::DeviceType::gpu), Layout::row_major, 1040);
   }
 }
 

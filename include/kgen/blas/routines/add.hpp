@@ -61,10 +61,12 @@ inline void launch_add(Plan& plan, const AddProblem& add, AddItem item, Index ba
   const Type type = add.src.type;
   blas_kernels::MatrixAddParameters p;
   p.wgs = plan.on_cpu() ? 1 : group_size(plan, 256);
-  p.vw = plan.on_cpu() ? widest_load(plan, type) : 1;
+  p.vw = widest_load(plan, plan.on_cpu() ? type : type.arithmetic());
   const auto& kernel =
       plan.kernels("matrix-add", blas_kernels::matrix_add_to, type, p, variant_of(add.dest.type), add.dest.type)[0];
-  const int elements = plan.on_cpu() ? 16384 : 4 * p.wgs;
+  // A group reads its item's row of the table first, so it takes as many elements as leave the device enough groups.
+  const Index share = item.dest.rows * item.dest.columns / (16 * Index{plan.device().compute_units}) * batch;
+  const int elements = plan.on_cpu() ? 16384 : power_of_two_covering(share, 4 * p.wgs, 32 * p.wgs);
   const int tile_rows = power_of_two_covering(item.dest.rows, 1, elements);
   const Index down = ceil_div(item.dest.rows, tile_rows);
   const Index across = ceil_div(item.dest.columns, elements / tile_rows);

@@ -38,10 +38,7 @@ class RankKPlanner {
       if (update_.beta != 1.0) merge({0, 0, n, n}, update_.type, 0, update_.c);
       return;
     }
-    // Half of each diagonal block is wasted work, but a smaller one means more launches.
-    const Index wanted =
-        plan_.on_cpu() ? power_of_two_covering(n / 16, 128, 512) : power_of_two_covering(n / 8, 512, 1024);
-    const Index side = std::min(wanted, largest_side());
+    const Index side = std::min(wanted_side(), largest_side());
     each_batch(side, [&](Index first, Index count, Index batch) {
       through_scratch({first, first, count, count, batch, side});
     });
@@ -71,6 +68,13 @@ class RankKPlanner {
     const Index whole = update_.n / size;
     if (whole > 0) visit(0, size, whole);
     if (update_.n % size != 0) visit(whole * size, update_.n % size, 1);
+  }
+
+  /// Half of each diagonal block is wasted work, but a smaller one means more launches.
+  [[nodiscard]] Index wanted_side() const {
+    if (plan_.on_cpu()) return power_of_two_covering(update_.n / 16, 128, 512);
+    constexpr Index terms_for_a_launch = 1 << 30;
+    return power_of_two_covering(terms_for_a_launch / std::max<Index>(1, update_.n) / update_.k, 128, 512);
   }
 
   /// GEMM keeps half of the scratch memory.

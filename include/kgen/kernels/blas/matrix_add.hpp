@@ -6,7 +6,6 @@
 #include <array>
 #include <vector>
 
-#include "kgen/blocks/loops.hpp"
 #include "kgen/blocks/scaling.hpp"
 #include "kgen/kernels/blas/vector_argument.hpp"
 
@@ -14,7 +13,9 @@ namespace kgen::blas_kernels {
 
 struct MatrixAddParameters {
   KGEN_PARAMETERS((int, wgs, "WGS", 256, tuned(1, 64, 128, 256), "Work-items in a group"),
-                  (int, vw, "VW", 1, tuned(1, 2, 4, 8, 16).only(), "Vector width, where columns have no gaps"))
+                  (int, vw, "VW", 1, tuned(1, 2, 4, 8, 16).only(), "Elements at once, where columns have no gaps"))
+
+  static void constrain(const Terms& p, Rules& rules) { rules.power_of_two(p.wgs); }
 
   /// What describes an item. A row of the table has these, and then the bits of the parts of alpha and of beta.
   static constexpr std::array<const char*, 10> fields = {"rows",        "columns",    "src_rows",   "src_columns",
@@ -32,7 +33,8 @@ inline Program matrix_add_to(Type real, const MatrixAddParameters& p, Type resul
       "src is zero beyond its own rows and columns, and a matrix whose factor is 0 is not read. Only elements with\n"
       "least <= i - j <= most change. With real_diagonal, the diagonal must be an edge of that band, and becomes "
       "real.\n"
-      "With `listed`, an item's row of the table replaces the arguments from `rows` to `beta`.");
+      "tile_rows is a power of two. With `listed`, an item's row of the table replaces the arguments from `rows` to "
+      "`beta`.");
   const Pointer src = k.input("src", real);
   const Pointer dest = k.output("dest", result);
   const Value listed = k.scalar("listed", i32);
@@ -77,17 +79,23 @@ inline Program matrix_add_to(Type real, const MatrixAddParameters& p, Type resul
   const Value first_i = k.let("first_i", convert(k.group_id(0) % down, i64) * tile_rows);
   const Value first_j = k.let("first_j", convert(k.group_id(0) / down % across, i64) * tile_columns);
   const Value items_i = k.let("items_i", min(c.wgs, tile_rows));
-  const Team team{k.let("member", k.local_id(0) % items_i), items_i};
+  const Value member = k.let("member", k.local_id(0) % items_i);
   const auto add_column = [&](Value j) {
     const Value from = k.let("from", src_offset + item * src_stride + j * src_step_j);
     const Value to = k.let("to", dest_offset + item * dest_stride + j * dest_step_j);
+    // In a group, neighbouring work-items take neighbouring elements, so a vector's lanes lie apart.
+    const Value apart = p.wgs > 1 ? items_i : k.literal(i32, 1);
+    const auto run_at = [&](const Pointer& first, int lanes) {
+      return p.wgs > 1 ? make_vector(lanes, [&](int lane) { return Value(first[lane * apart]); })
+                       : Value(first[0].vector(lanes));
+    };
     const auto sum_at = [&](const Value& i, int lanes, const Value& term) {
       const Var sum = k.var("sum", term);
-      k.if_(beta != 0, [&] { sum = add_scaled(beta, dest[to + i * dest_step_i].vector(lanes), sum); });
+      k.if_(beta != 0, [&] { sum = add_scaled(beta, run_at(dest + (to + i * dest_step_i), lanes), sum); });
       return Value(sum);
     };
     const auto term_at = [&](const Value& i, int lanes) {
-      return scaled_by(alpha, src[from + i * src_step_i].vector(lanes));
+      return scaled_by(alpha, run_at(src + (from + i * src_step_i), lanes));
     };
     const Value filled = k.let("filled", select(alpha != 0 && j < src_columns, src_rows, 0));
     const auto any_sum_at = [&](const Value& i) { return sum_at(i, 1, select(i < filled, term_at(i, 1), 0)); };
@@ -95,20 +103,23 @@ inline Program matrix_add_to(Type real, const MatrixAddParameters& p, Type resul
     const Var end = k.var("end", min(min(first_i + tile_rows, rows), j + most + 1));
     if (real.is_complex()) {
       k.if_(real_diagonal != 0 && j >= begin && j < end, [&] {
-        k.if_(team.member == 0, [&] { dest[to + j * dest_step_i] = make_complex(real_part(any_sum_at(j)), 0); });
+        k.if_(member == 0, [&] { dest[to + j * dest_step_i] = make_complex(real_part(any_sum_at(j)), 0); });
         k.if_(j == begin, [&] { begin += 1; }).else_([&] { end -= 1; });
       });
     }
     k.if_(c.vw > 1 && src_step_i == 1 && dest_step_i == 1, [&] {
-      const Value runs = k.let("runs", max(min(end, filled) - begin, 0) / c.vw);
-      shared_loop(k, "run", runs, team, [&](Value run) {
-        const Value i = k.let("i", begin + run * c.vw);
-        const Value sum = sum_at(i, p.vw, term_at(i, p.vw));
-        dest[to + i].vector(p.vw) = sum;
-      });
-      begin += runs * c.vw;
+      const Value stop = k.let("stop", begin + (max(min(end, filled) - begin, 0) & -(c.vw * apart)));
+      k.for_("i", begin + member, stop, c.vw * apart,
+             [&](Value i) {
+               const Value sum = sum_at(i, p.vw, term_at(i, p.vw));
+               if (p.wgs == 1) return void(dest[to + i].vector(p.vw) = sum);
+               for (int lane = 0; lane < p.vw; ++lane) dest[to + i + lane * apart] = sum.lane(lane);
+             })
+          .assume_no_overflow()
+          .unroll_by(1);
+      begin = stop;
     });
-    k.for_("i", begin + team.member, end, items_i, [&](Value i) {
+    k.for_("i", begin + member, end, items_i, [&](Value i) {
        const Value sum = any_sum_at(i);
        dest[to + i * dest_step_i] = sum;
      }).assume_no_overflow();
