@@ -21,8 +21,9 @@ void BandProduct(const long first, const long count, const long m, const long n,
     const long a_offset, const long a_ld, const long a_growth, const long least, const long most, const int straight,
     const int transposed, const __global float* x, const long x_offset, const long x_inc, const int diagonal,
     const float alpha, const float beta, __global float* y, const long y_offset, const long y_inc,
-    const int panel_shift, const __global float* column_sums, const long column_sums_offset,
-    const __global float* row_sums, const long row_sums_offset, const long row_sums_ld) {
+    const int panel_shift, const int layer_shift, const __global float* row_sums, const long row_sums_offset,
+    const long row_sums_ld, const __global float* column_sums, const long column_sums_offset,
+    const long column_sums_ld) {
   const long start = (long)get_group_id(0) * OUTPUTS;
   const int way = (int)get_local_id(0) / (WGS / WAYS);
   __local float shared_sums[WAYS][OUTPUTS];
@@ -34,13 +35,35 @@ void BandProduct(const long first, const long count, const long m, const long n,
       if (panel_shift >= 0) {
         if (straight != 0 && max(i - most, 0L) < min(i - least + 1L, n)) {
           const long end = ((min(i - least + 1L, n) - 1L) >> panel_shift) + 1L;
-          for (long panel = (max(i - most, 0L) >> panel_shift) + way; panel < end; panel += (long)WAYS) {
-            sum += (row_sums + row_sums_offset)[panel * row_sums_ld + i];
+          #pragma unroll 1
+          for (long part = (max(i - most, 0L) >> panel_shift) + way; part < end; part += (long)(WAYS * 8)) {
+            #pragma promote_to_registers
+            float loaded[8];
+            #pragma unroll
+            for (int _w = 0; _w < 8; _w++) {
+              loaded[_w] = (row_sums + row_sums_offset + min(part + _w * WAYS, end - 1L) * row_sums_ld)[i];
+            }
+            #pragma unroll
+            for (int _w = 0; _w < 8; _w++) {
+              sum += part + _w * WAYS < end ? loaded[_w] : 0.0f;
+            }
           }
-          sum = sum;
         }
-        if (transposed != 0 && way == 0) {
-          sum += (column_sums + column_sums_offset)[i];
+        if (transposed != 0 && max(i + least, 0L) < min(i + most + 1L, m)) {
+          const long end = ((min(i + most + 1L, m) - 1L) >> layer_shift) + 1L;
+          #pragma unroll 1
+          for (long part = (max(i + least, 0L) >> layer_shift) + way; part < end; part += (long)(WAYS * 8)) {
+            #pragma promote_to_registers
+            float loaded[8];
+            #pragma unroll
+            for (int _w = 0; _w < 8; _w++) {
+              loaded[_w] = (column_sums + column_sums_offset + min(part + _w * WAYS, end - 1L) * column_sums_ld)[i];
+            }
+            #pragma unroll
+            for (int _w = 0; _w < 8; _w++) {
+              sum += part + _w * WAYS < end ? loaded[_w] : 0.0f;
+            }
+          }
         }
       } else {
         if (straight != 0) {

@@ -1,4 +1,4 @@
-// Parameters: TILE_M=8 TILE_N=8 WGS=8 VW=4 RANK=2 TRIANGLE=1 ALIGNED=1
+// Parameters: TILE_M=8 TILE_N=8 WGS=8 VW=4 RANK=2 TRIANGLE=1 ALIGNED=1 SKEWED=0
 //
 // Launch RankUpdate with
 //   global size ((m + 7) / 8 * 8, (n + 7) / 8)
@@ -63,8 +63,9 @@ void RankUpdate(const long m, const long n, const double2 alpha, const __global 
   const int item_i = (int)get_local_id(0) % items_i;
   const int first_i = item_i * VW;
   const int first_j = (int)get_local_id(0) / items_i;
-  const long row = (long)get_group_id(0) * TILE_M + first_i;
   const long column = (long)get_group_id(1) * TILE_N + first_j;
+  const long start = a_offset + column * a_ld + a_growth * (column * (column - 1L) / 2L);
+  const long row = (long)get_group_id(0) * TILE_M + first_i;
   const int rows_left = (int)clamp(m - row, -1073741824L, 1073741824L);
   const int columns_left = (int)clamp(n - column, -1073741824L, 1073741824L);
   const int band_least = (int)clamp(least - row + column, -1073741824L, 1073741824L);
@@ -73,7 +74,7 @@ void RankUpdate(const long m, const long n, const double2 alpha, const __global 
   if (corner + TILE_M <= least || corner - TILE_N >= most) {
     return;
   }
-  __global double2* first = a + (a_offset + column * a_ld + a_growth * (column * (column - 1L) / 2L) + row);
+  __global double2* first = a + (start + row);
   const long ld = a_ld + a_growth * column;
   #pragma promote_to_registers
   cdouble4 held[2][1];
@@ -192,15 +193,15 @@ void RankUpdate(const long m, const long n, const double2 alpha, const __global 
       0 - ((steps_j - 1) * items_j + 1 - 1) >= band_least && (steps_i - 1) * items_i * VW + VW - 1 <= band_most)) {
     #pragma unroll 1
     for (int step = 0; step < steps_i * steps_j; step++) {
-      const int start = step % steps_i * items_i * VW;
+      const int start_1 = step % steps_i * items_i * VW;
       const int j = step / steps_i * items_j;
-      if ((start + VW - 1 < rows_left && j < columns_left && start - j >= band_least && start + VW - 1 - j <=
-          band_most) || !(start < rows_left && j < columns_left && start + VW - j > band_least && start - j <=
+      if ((start_1 + VW - 1 < rows_left && j < columns_left && start_1 - j >= band_least && start_1 + VW - 1 - j <=
+          band_most) || !(start_1 < rows_left && j < columns_left && start_1 + VW - j > band_least && start_1 - j <=
           band_most)) {
         continue;
       }
       #pragma unroll 1
-      for (int i = start; i < start + VW; i++) {
+      for (int i = start_1; i < start_1 + VW; i++) {
         if (i < rows_left && j < columns_left && i - j >= band_least && i - j <= band_most) {
           const double2 part = hermitian != 0 ? kgen_conj_cdouble(alpha) : alpha;
           const double2 sum = kgen_multiply_add_cdouble(conjugate_i != 0 ?

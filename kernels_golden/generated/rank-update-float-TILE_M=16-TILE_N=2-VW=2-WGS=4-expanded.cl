@@ -1,4 +1,4 @@
-// Parameters: TILE_M=16 TILE_N=2 WGS=4 VW=2 RANK=1 TRIANGLE=0 ALIGNED=0
+// Parameters: TILE_M=16 TILE_N=2 WGS=4 VW=2 RANK=1 TRIANGLE=0 ALIGNED=0 SKEWED=0
 //
 // Launch RankUpdate with
 //   global size ((m + 15) / 16 * 4, (n + 1) / 2)
@@ -15,11 +15,12 @@ void RankUpdate(const long m, const long n, const float alpha, const __global fl
   const int item_i = (int)get_local_id(0) % 4;
   const int first_i = item_i * 2;
   const int first_j = (int)get_local_id(0) / 4;
-  const long row = (long)get_group_id(0) * 16L + first_i;
   const long column = (long)get_group_id(1) * 2L + first_j;
+  const long start = a_offset + column * a_ld;
+  const long row = (long)get_group_id(0) * 16L + first_i;
   const int rows_left = (int)clamp(m - row, -1073741824L, 1073741824L);
   const int columns_left = (int)clamp(n - column, -1073741824L, 1073741824L);
-  __global float* first = a + (a_offset + column * a_ld + row);
+  __global float* first = a + (start + row);
   float2 held_0_0;
   float2 held_0_1;
   float2 held_1_0;
@@ -87,13 +88,13 @@ void RankUpdate(const long m, const long n, const float alpha, const __global fl
   if (!(9 < rows_left && 1 < columns_left)) {
     #pragma unroll 1
     for (int step = 0; step < 4; step++) {
-      const int start = step % 2 * 4 * 2;
+      const int start_1 = step % 2 * 4 * 2;
       const int j = step / 2;
-      if ((start + 2 - 1 < rows_left && j < columns_left) || !(start < rows_left && j < columns_left)) {
+      if ((start_1 + 2 - 1 < rows_left && j < columns_left) || !(start_1 < rows_left && j < columns_left)) {
         continue;
       }
       #pragma unroll 1
-      for (int i = start; i < start + 2; i++) {
+      for (int i = start_1; i < start_1 + 2; i++) {
         if (i < rows_left && j < columns_left) {
           const float sum = (x + x_offset)[(row + i) * x_inc] * (alpha * (y + y_offset)[(column + j) * y_inc]) +
               first[j * a_ld + i];

@@ -1,4 +1,4 @@
-// Parameters: TILE_M=256 TILE_N=16 WGS=256 VW=4 RANK=1 TRIANGLE=0 ALIGNED=0
+// Parameters: TILE_M=256 TILE_N=16 WGS=256 VW=4 RANK=1 TRIANGLE=0 ALIGNED=0 SKEWED=0
 //
 // Launch RankUpdate with
 //   global size ((m + 255) / 256 * 256, (n + 15) / 16)
@@ -25,11 +25,12 @@ void RankUpdate(const long m, const long n, const float alpha, const __global fl
   const int item_i = (int)get_local_id(0) % items_i;
   const int first_i = item_i * VW;
   const int first_j = (int)get_local_id(0) / items_i;
-  const long row = (long)get_group_id(0) * TILE_M + first_i;
   const long column = (long)get_group_id(1) * TILE_N + first_j;
+  const long start = a_offset + column * a_ld;
+  const long row = (long)get_group_id(0) * TILE_M + first_i;
   const int rows_left = (int)clamp(m - row, -1073741824L, 1073741824L);
   const int columns_left = (int)clamp(n - column, -1073741824L, 1073741824L);
-  __global float* first = a + (a_offset + column * a_ld + row);
+  __global float* first = a + (start + row);
   #pragma promote_to_registers
   float4 held[4][1];
   #pragma unroll
@@ -98,13 +99,13 @@ void RankUpdate(const long m, const long n, const float alpha, const __global fl
   if (!((steps_i - 1) * items_i * VW + VW - 1 < rows_left && (steps_j - 1) * items_j + 1 - 1 < columns_left)) {
     #pragma unroll 1
     for (int step = 0; step < steps_i * steps_j; step++) {
-      const int start = step % steps_i * items_i * VW;
+      const int start_1 = step % steps_i * items_i * VW;
       const int j = step / steps_i * items_j;
-      if ((start + VW - 1 < rows_left && j < columns_left) || !(start < rows_left && j < columns_left)) {
+      if ((start_1 + VW - 1 < rows_left && j < columns_left) || !(start_1 < rows_left && j < columns_left)) {
         continue;
       }
       #pragma unroll 1
-      for (int i = start; i < start + VW; i++) {
+      for (int i = start_1; i < start_1 + VW; i++) {
         if (i < rows_left && j < columns_left) {
           const float sum = (x + x_offset)[(row + i) * x_inc] * (alpha * (y + y_offset)[(column + j) * y_inc]) +
               first[j * a_ld + i];

@@ -179,6 +179,18 @@ TEST_SUITE("device") {
       check_symmetric<T>(on, {Packing::full, Layout::col_major, Triangle::lower, 522, 0, {4, 2}});
     }
   }
+
+  TEST_CASE("a GPU with small groups sweeps in several layers, and skews the tiles of unaligned updates") {
+    const auto gpu = disguised_as(kgen::DeviceType::gpu);
+    gpu->described.max_work_group_size = 8;
+    const Blas on = blas_on(gpu);
+    check_symmetric<float>(on, {Packing::packed, Layout::col_major, Triangle::upper, 523, 0});
+    check_symmetric<float>(on, {Packing::banded, Layout::col_major, Triangle::lower, 2701, 99, {1, 2}});
+    check_ger<float>(on, Layout::col_major, 319, 9, {1, 2}, 2);
+    CHECK(on.last_choice().settings.at("SKEWED") == 1);
+    for (const Triangle triangle : {Triangle::lower, Triangle::upper})
+      check_triangle_updates<float>(on, Layout::col_major, triangle, 259, {1, 2});
+  }
 }
 
 TEST_SUITE("oclgrind") {

@@ -47,8 +47,18 @@ struct BandProduct {
 /// What band-sweep leaves in scratch memory. By default, nothing.
 struct Swept {
   int panel_shift = -1;
-  MatrixOperand column_sums = {};
+  int layer_shift = 0;
   MatrixOperand row_sums = {};
+  MatrixOperand column_sums = {};
+
+  [[nodiscard]] Index panel() const { return Index{1} << panel_shift; }
+  [[nodiscard]] Index layer() const { return Index{1} << layer_shift; }
+
+  /// A kernel's SweptArgument.
+  void append_to(HostArguments& arguments) const {
+    arguments.insert(arguments.end(), {panel_shift, layer_shift, Memory{}, row_sums.offset, row_sums.ld, Memory{},
+                                       column_sums.offset, column_sums.ld});
+  }
 };
 
 inline blas_kernels::BandSweepParameters model_sweep(const Plan& plan, const BandOperator& by) {
@@ -68,13 +78,14 @@ inline blas_kernels::BandSweepParameters model_sweep(const Plan& plan, const Ban
   // Each column takes an address, an element of x, a sum and a run, and together half of the registers.
   const Index bytes = bytes_of(by.type.arithmetic());
   p.columns = power_of_two_covering(facts.registers / 4 / (2 + (2 + p.vw) * bytes / 4) + 1, 2, most);
-  p.wgs = group_size(plan, by.a.width() > 256 * p.vw ? 128 : 32);
+  p.wgs = group_size(plan, by.a.width() > 256 * p.vw ? 64 : 32);
   while (p.wgs > 1 && p.wgs * (p.columns + 1) * bytes > static_cast<Index>(local_budget(plan.device(), p.wgs)))
     p.wgs /= 2;
   return p;
 }
 
-/// Adds nothing if A is too small or narrow to repay a second launch, or if its sums do not fit in scratch memory.
+/// Adds nothing if A is too small or narrow to repay a second launch, if its columns lie too far apart for the kernel,
+/// or if its sums do not fit in scratch memory.
 inline Swept plan_sweep(Plan& plan, const BandProduct& product) {
   const BandOperator& by = product.by;
   const BandMatrix& a = by.a;
@@ -84,30 +95,43 @@ inline Swept plan_sweep(Plan& plan, const BandProduct& product) {
     return {};
 
   const auto p = model_sweep(plan, by);
+  if (a.stored.ld + std::abs(a.growth) * a.n >= (1 << 30) / p.columns) return {};
   const Type number = by.type.arithmetic();
-  // Panels' rows may interleave as the columns of a band do, so long as their whole runs stay apart.
-  const Index all_rows = round_up(a.m, p.vw);
-  const Index ld = std::min(all_rows, round_up(a.most() - a.least() + 2 * Index{p.vw}, p.vw));
-  const auto row_sums = [&](Index panel) { return p.straight ? (ceil_div(a.n, panel) - 1) * ld + all_rows : 0; };
-  const Index column_sums = p.transposed ? round_up(a.n, 256) : 0;
-  const auto fits = [&](Index panel) { return row_sums(panel) + column_sums <= plan.scratch_left(number); };
   Swept swept{0};
-  const auto panel = [&] { return Index{1} << swept.panel_shift; };
-  const Index enough_groups = 16 * Index{plan.device().compute_units};
-  while (panel() < p.columns || (panel() < a.n && (a.n / panel() > enough_groups || !fits(panel()))))
+  // The sums of panels, and those of layers, may interleave as the columns of a band do, so long as they stay apart.
+  const Index all_rows = round_up(a.m, p.vw);
+  const Index diagonals = a.most() - a.least();
+  const Index rows_ld = std::min(all_rows, round_up(diagonals + 2 * Index{p.vw}, p.vw));
+  const auto columns_ld = [&] { return std::min(a.n, diagonals + 2 * swept.panel()); };
+  const auto row_sums = [&] { return p.straight ? (ceil_div(a.n, swept.panel()) - 1) * rows_ld + all_rows : 0; };
+  const auto column_sums = [&] {
+    return p.transposed ? round_up((ceil_div(a.m, swept.layer()) - 1) * columns_ld() + a.n, 256) : 0;
+  };
+  const auto fits = [&] { return row_sums() + column_sums() <= plan.scratch_left(number); };
+  const auto layers = [&] {
+    return std::min(ceil_div(a.m, swept.layer()), ceil_div(diagonals + swept.panel(), swept.layer()) + 1);
+  };
+  // A CPU takes whole panels. A GPU needs many short jobs, or the longest panel of a triangle would run alone.
+  const Index least_layer = plan.on_cpu() ? a.m : 512;
+  const Index enough_groups = (plan.on_cpu() ? 16 : 48) * Index{plan.device().compute_units};
+  while (swept.layer() < least_layer) ++swept.layer_shift;
+  while (swept.panel() < p.columns ||
+         (swept.panel() < a.n && (a.n / swept.panel() * layers() > enough_groups || !fits())))
     ++swept.panel_shift;
-  if (!fits(panel())) return {};
+  while (layers() > plan.most_groups(1) || (swept.layer() < a.m && !fits())) ++swept.layer_shift;
+  if (!fits()) return {};
 
-  swept.column_sums = plan.scratch(number, column_sums);
-  swept.row_sums = plan.scratch(number, row_sums(panel()));
-  swept.row_sums.ld = ld;
+  swept.column_sums = plan.scratch(number, column_sums());
+  swept.column_sums.ld = columns_ld();
+  swept.row_sums = plan.scratch(number, row_sums());
+  swept.row_sums.ld = rows_ld;
   HostArguments arguments;
   by.append_to(arguments, product.x);
-  arguments.insert(arguments.end(), {a.lowest(), a.highest(), panel(), Memory{}, swept.column_sums.offset, Memory{},
-                                     swept.row_sums.offset, ld});
+  arguments.insert(arguments.end(), {a.lowest(), a.highest()});
+  swept.append_to(arguments);
   plan.launch(plan.kernels("band-sweep", blas_kernels::band_sweep_on, by.type, p, variant_of(product.vector),
                            product.vector)[0],
-              {ceil_div(a.n, panel())}, std::move(arguments));
+              {ceil_div(a.n, swept.panel()), layers()}, std::move(arguments));
   return swept;
 }
 
@@ -123,8 +147,7 @@ inline void launch_band_product(Plan& plan, const BandProduct& product, const Sw
   arguments.insert(arguments.end(), {static_cast<int>(by.diagonal), scalar_argument(by.type, product.alpha),
                                      scalar_argument(by.type, product.beta)});
   append(arguments, {product.y});
-  arguments.insert(arguments.end(), {swept.panel_shift, Memory{}, swept.column_sums.offset, Memory{},
-                                     swept.row_sums.offset, swept.row_sums.ld});
+  swept.append_to(arguments);
   plan.launch(plan.kernels("band-product", blas_kernels::band_product_on, by.type, p, variant_of(product.vector),
                            product.vector)[0],
               {ceil_div(count, p.outputs)}, std::move(arguments));

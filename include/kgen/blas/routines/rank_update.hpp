@@ -76,11 +76,21 @@ inline void plan_update(Plan& plan, Layout layout, UpdateProblem update) {
   plan.tuned({"ger", update.type, {update.m, update.n}}, [&] {
     if (update_by_classic_ger(plan, update, mirrored) || !plan.allows("rank-update")) return;
     const auto aligned_to = [&](int lanes) { return !update.packed && update.a.aligned_to(lanes); };
-    auto p = plan.choose("rank-update",
-                         model_update(plan, update, fitted_width(plan, widest_load(plan, update.type), aligned_to)));
+    const int widest = widest_load(plan, update.type);
+    auto model = model_update(plan, update, fitted_width(plan, widest, aligned_to));
+    const bool can_skew = !plan.on_cpu() && MatrixOperand{update.a.memory}.aligned_to(widest) &&
+                          (!update.triangle || update.n <= plan.most_groups(1));
+    // Long columns that are unaligned get wide loads by starting early. Wider elements gain nothing from that.
+    const int wgs = group_size(plan, update.triangle ? 64 : 128);
+    const int rows = 4 * wgs * widest;
+    if (can_skew && update.type == f32 && model.vw < widest && update.m >= 2 * Index{rows})
+      model = {rows, 1, wgs, widest};
+    auto p = plan.choose("rank-update", model);
     p.rank = update.rank;
     p.triangle = update.triangle.has_value();
-    fit_width(plan, p, aligned_to);
+    p.skewed = can_skew && p.tile_n == 1 && p.vw > 1 && p.vw <= widest && !aligned_to(p.vw);
+    p.aligned = false;
+    if (!p.skewed) fit_width(plan, p, aligned_to);
     const VectorOperand& x = update.x;
     const auto& kernel = plan.kernels("rank-update", blas_kernels::rank_update, update.type, p)[0];
     const Index panel = update.triangle ? update.n : plan.most_groups(1) * p.tile_n;
@@ -88,7 +98,7 @@ inline void plan_update(Plan& plan, Layout layout, UpdateProblem update) {
       const Index n = std::min(panel, update.n - first);
       const VectorOperand& y = update.y;
       const MatrixOperand a = update.a.from(0, first);
-      plan.launch(kernel, {ceil_div(update.m, p.tile_m), ceil_div(n, p.tile_n)},
+      plan.launch(kernel, {ceil_div(update.m + (p.skewed ? p.vw - 1 : 0), p.tile_m), ceil_div(n, p.tile_n)},
                   {update.m, n, scalar_argument(update.type, update.alpha), x.memory, x.offset, x.inc, y.memory,
                    y.offset + first * y.inc, y.inc, a.memory, a.offset, a.ld, storage.growth,
                    flag(update.conjugate && mirrored), flag(update.conjugate && !mirrored),

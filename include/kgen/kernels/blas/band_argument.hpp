@@ -86,4 +86,29 @@ class BandArgument {
   Builder& k_;
 };
 
+/// The sums that band-sweep leaves: of the rows within each panel of columns, and of the columns within each layer of
+/// rows. The sizes of both are powers of two.
+class SweptArgument {
+ public:
+  SweptArgument(Builder& k, Type real, Access access)
+      : panel_shift(k.scalar("panel_shift", i32)),
+        layer_shift(k.scalar("layer_shift", i32)),
+        row_sums_(array_argument(k, "row_sums", real.arithmetic(), access)),
+        row_sums_ld_(k.scalar("row_sums_ld", i64)),
+        column_sums_(array_argument(k, "column_sums", real.arithmetic(), access)),
+        column_sums_ld_(k.scalar("column_sums_ld", i64)) {}
+
+  [[nodiscard]] Pointer of_panel(const Value& panel) const { return row_sums_ + panel * row_sums_ld_; }
+  [[nodiscard]] Pointer of_layer(const Value& layer) const { return column_sums_ + layer * column_sums_ld_; }
+
+  const Value panel_shift;
+  const Value layer_shift;
+
+ private:
+  Pointer row_sums_;
+  Value row_sums_ld_;
+  Pointer column_sums_;
+  Value column_sums_ld_;
+};
+
 }  // namespace kgen::blas_kernels

@@ -36,10 +36,7 @@ inline Program band_product_on(Type real, const BandProductParameters& p, Type v
   const Value alpha = k.scalar("alpha", real);
   const Value beta = k.scalar("beta", real);
   const VectorArgument y(k, "y", vector, Access::read_write);
-  const Value shift = k.scalar("panel_shift", i32);
-  const Pointer column_sums = array_argument(k, "column_sums", real.arithmetic(), Access::read_only);
-  const Pointer row_sums = array_argument(k, "row_sums", real.arithmetic(), Access::read_only);
-  const Value row_sums_ld = k.scalar("row_sums_ld", i64);
+  const SweptArgument swept(k, real, Access::read_only);
   k.describe(
       "y receives `count` elements of the result, from `first` on. `diagonal` is 0 for none, 1 for the stored one, 2 "
       "for\n"
@@ -49,16 +46,26 @@ inline Program band_product_on(Type real, const BandProductParameters& p, Type v
   const Value start = k.let("start", k.group_id(0, i64) * c.outputs);
   const Value across = c.wgs / c.ways;
   const Sharer sharer{k.let("way", k.local_id(0) / across), c.ways};
+  const int ahead = p.wgs > 1 ? 8 : 1;
   const auto add_swept = [&](const Var& sum, const Value& i) {
-    const Range columns = a.columns_of_row(i);
-    k.if_(a.straight != 0 && columns.begin < columns.end, [&] {
-      const Value end = k.let("end", ((columns.end - 1) >> shift) + 1);
-      k.for_("panel", (columns.begin >> shift) + sharer.way, end, c.ways, [&](Value panel) {
-         sum += row_sums[panel * row_sums_ld + i];
-       }).assume_no_overflow();
-      sum = a.conjugated(a.straight, sum);
-    });
-    k.if_(a.transposed != 0 && sharer.way == 0, [&] { sum += a.conjugated(a.transposed, column_sums[i]); });
+    const auto add = [&](const Value& pass, const Range& terms, const Value& shift, const auto& sums_of) {
+      k.if_(pass != 0 && terms.begin < terms.end, [&] {
+        const Value end = k.let("end", ((terms.end - 1) >> shift) + 1);
+        // Loads past the end repeat the last. Behind branches, they would wait for one another.
+        k.for_("part", (terms.begin >> shift) + sharer.way, end, c.ways * ahead,
+               [&](Value part) {
+                 const Pointer loaded = k.registers("loaded", real.arithmetic(), ahead);
+                 k.unroll("_w", ahead, [&](Value w) { loaded[w] = sums_of(min(part + w * c.ways, end - 1))[i]; });
+                 k.unroll("_w", ahead,
+                          [&](Value w) { sum += select(part + w * c.ways < end, a.conjugated(pass, loaded[w]), 0); });
+               })
+            .assume_no_overflow()
+            .unroll_by(1);
+      });
+    };
+    add(a.straight, a.columns_of_row(i), swept.panel_shift, [&](const Value& part) { return swept.of_panel(part); });
+    add(a.transposed, a.rows_of_columns(i, i), swept.layer_shift,
+        [&](const Value& part) { return swept.of_layer(part); });
   };
   const auto finish = [&](const Value& place, const Value& terms) {
     const Value i = k.let("i", first + place);
@@ -78,7 +85,7 @@ inline Program band_product_on(Type real, const BandProductParameters& p, Type v
      const Var sum = k.var("sum", real.arithmetic(), 0);
      k.if_(start + output < count, [&] {
        const Value i = k.let("i", first + start + output);
-       k.if_(shift >= 0, [&] { add_swept(sum, i); }).else_([&] {
+       k.if_(swept.panel_shift >= 0, [&] { add_swept(sum, i); }).else_([&] {
          a.add_terms(sum, i, x, {k.literal(i64, 0), max(a.m, a.n)}, sharer);
        });
        if (!shared) finish(start + output, sum);

@@ -1,7 +1,8 @@
 // One pass over a wide band or a triangle, for the sums of A * x and of A^T * x at once. band-product finishes them.
 //
-// A work-group owns a panel of columns, and goes down it in strips of COLUMNS. The sums of a strip's columns stay in
-// registers. Those of the rows wait in the panel's own scratch memory, where each row belongs to one work-item.
+// A work-group owns the part of a panel of columns that lies in one layer of rows, and goes down it in strips of
+// COLUMNS. The sums of a strip's columns stay in registers, and then go to the layer's scratch memory. Those of the
+// rows wait in the panel's, where each row belongs to one work-item.
 #pragma once
 
 #include "kgen/kernels/blas/band_argument.hpp"
@@ -40,20 +41,25 @@ inline Program band_sweep_on(Type real, const BandSweepParameters& p, Type vecto
   const VectorArgument x(k, "x", vector, Access::read_only);
   const Value lowest = k.scalar("a_lowest", i64);
   const Value highest = k.scalar("a_highest", i64);
-  const Value panel = k.scalar("panel", i64);
-  const Pointer column_sums = array_argument(k, "column_sums", real.arithmetic(), Access::read_write);
-  const Pointer all_row_sums = array_argument(k, "row_sums", real.arithmetic(), Access::read_write);
-  const Value row_sums_ld = k.scalar("row_sums_ld", i64);
+  const SweptArgument swept(k, real, Access::read_write);
   k.describe(
-      "Any index of `a` from a_lowest to a_highest may be loaded. `panel` is a multiple of COLUMNS, and row_sums_ld "
-      "of\n"
-      "VW. A conjugated pass conjugates x instead, and so leaves the conjugates of its sums.");
-  k.global_size({ceil_div(a.n, panel) * c.wgs});
+      "Any index of `a` from a_lowest to a_highest may be loaded. A panel is a multiple of COLUMNS, and a layer and\n"
+      "row_sums_ld of VW. A conjugated pass conjugates x instead, and so leaves the conjugates of its sums.\n"
+      "A strip spans less than 2^30 elements.");
+  k.global_size({k.launch_size("panels") * c.wgs, k.launch_size("layers")});
 
   const Type number = real.arithmetic();
-  const Value first = k.let("first", k.group_id(0, i64) * panel);
-  const Value end = k.let("end", min(first + panel, a.n));
-  const Pointer row_sums = k.let("panel_sums", all_row_sums + k.group_id(0, i64) * row_sums_ld);
+  const Value first = k.let("first", k.group_id(0, i64) << swept.panel_shift);
+  const Value end = k.let("end", min((k.group_id(0, i64) + 1) << swept.panel_shift, a.n));
+  const Value layer = k.let("layer", (a.rows_of_columns(first, first).begin >> swept.layer_shift) + k.group_id(1, i64));
+  const auto own_rows = [&](const Value& first_column, const Value& last_column) {
+    const Range all = a.rows_of_columns(first_column, last_column);
+    return Range{max(all.begin, layer << swept.layer_shift), min(all.end, (layer + 1) << swept.layer_shift)};
+  };
+  const Range panel_rows = own_rows(first, end - 1);
+  k.if_(panel_rows.begin >= panel_rows.end, [&] { k.return_(); });
+  const Pointer row_sums = k.let("panel_sums", swept.of_panel(k.group_id(0, i64)));
+  const Pointer column_sums = k.let("layer_sums", swept.of_layer(layer));
   const auto each_own_run = [&](const Range& rows, const auto& body) {
     const Value step = c.wgs * c.vw;
     const Value begin = k.let("begin", rows.begin);
@@ -61,8 +67,7 @@ inline Program band_sweep_on(Type real, const BandSweepParameters& p, Type vecto
     const Value stop = k.let("stop", select(begin < rows.end, rows.end, 0));
     k.for_("i", select(own + c.vw > begin, own, own + step), stop, step, body).assume_no_overflow().unroll_by(1);
   };
-  if (p.straight)
-    each_own_run(a.rows_of_columns(first, end - 1), [&](Value i) { row_sums[i].aligned_vector(p.vw) = 0; });
+  if (p.straight) each_own_run(panel_rows, [&](Value i) { row_sums[i].aligned_vector(p.vw) = 0; });
 
   const bool shares_columns = p.transposed && p.wgs > 1;
   const std::optional<Pointer> shared =
@@ -71,11 +76,15 @@ inline Program band_sweep_on(Type real, const BandSweepParameters& p, Type vecto
   const auto sweep_strip = [&](Value strip) {
     k.comment("Past the last column, that one is read again, and masked");
     const Value last = k.let("last", min(strip + c.columns, end) - 1);
-    const Pointer starts = k.registers("starts", i64, c.columns);
+    const Value width = k.let("width", convert(last - strip + 1, i32));
+    const Value corner = k.let("corner", a.column(strip));
+    const Value ld = k.let("ld", convert(a.ld + a.growth * strip, i32));
+    const Pointer starts = k.registers("starts", i32, c.columns);
     const Pointer xs = k.registers("xs", number, c.columns, 0);
     each_column([&](Value j) {
-      starts[j] = a.column(min(strip + j, last));
-      if (p.straight) xs[j] = a.conjugated(a.straight, x[min(strip + j, last)]);
+      const Value column = k.let("column", min(j, width - 1));
+      starts[j] = column * ld + convert(a.growth, i32) * (column * (column - 1) >> 1);
+      if (p.straight) xs[j] = a.conjugated(a.straight, x[strip + column]);
     });
     // A GPU has too few registers for a sum in each lane.
     const int lanes = p.wgs > 1 ? 1 : p.vw;
@@ -102,18 +111,19 @@ inline Program band_sweep_on(Type real, const BandSweepParameters& p, Type vecto
       });
       if (p.straight) row_sums[i].aligned_vector(width) += across;
     };
-    const auto nearby = [](const Value& distance) { return convert(clamp(distance, -1024, 1024), i32); };
-    const Range rows = a.rows_of_columns(strip, last);
+    const auto nearby = [](const Value& distance) { return convert(clamp(distance, -(1 << 30), 1 << 30), i32); };
+    const Range rows = own_rows(strip, last);
     each_own_run(rows, [&](Value i) {
-      const auto load_run = [&](const Value& j) { return vector_in(a.buffer[starts[j] + i], p.vw, p.aligned); };
+      const Pointer here = k.let("here", a.buffer + (corner + i));
+      const auto load_run = [&](const Value& j) { return vector_in(here[starts[j]], p.vw, p.aligned); };
+      const Value from = k.let("from", nearby(lowest - corner - i));
+      const Value to = k.let("to", nearby(highest - corner - i));
       const Value least = k.let("least_here", nearby(a.least + strip - i));
       const Value most = k.let("most_here", nearby(a.most + strip - i));
-      const Value width = k.let("width", convert(last - strip + 1, i32));
       const auto in_band = [&](const Value& lane, const Value& j) {
         return lane >= least + j && lane <= select(j < width, most + j, -1);
       };
-      const Value loadable =
-          i + c.vw <= a.m && starts[0] + i >= lowest && starts[c.columns - 1] + i + c.vw - 1 <= highest;
+      const Value loadable = i + c.vw <= a.m && from <= 0 && starts[c.columns - 1] + c.vw - 1 <= to;
       k.if_(loadable && least + c.columns <= 1 && most >= c.vw - 1 && width == c.columns,
             [&] { add_rows(i, p.vw, load_run, [](const Value&, const Value& term) { return term; }); })
           .else_if(loadable,
@@ -125,7 +135,7 @@ inline Program band_sweep_on(Type real, const BandSweepParameters& p, Type vecto
           .else_([&] {
             k.for_("lane", 0, nearby(min(a.m - i, c.vw)), [&](Value lane) {
                add_rows(
-                   i + lane, 1, [&](const Value& j) { return a.buffer[clamp(starts[j] + i + lane, lowest, highest)]; },
+                   i + lane, 1, [&](const Value& j) { return here[clamp(starts[j] + lane, from, to)]; },
                    [&](const Value& j, const Value& term) { return select(in_band(lane, j), term, 0); });
              }).unroll_by(1);
           });

@@ -16,9 +16,14 @@ struct RankUpdateParameters {
                   (int, vw, "VW", 4, tuned(1, 2, 4, 8, 16).only(), "Vector width"),
                   (int, rank, "RANK", 1, problem(1, 2).only(), "Outer products to add"),
                   (bool, triangle, "TRIANGLE", false, problem(), "A is a triangle, which may be packed or Hermitian"),
-                  (bool, aligned, "ALIGNED", false, problem(), "Every column starts at a multiple of VW"))
+                  (bool, aligned, "ALIGNED", false, problem(), "Every column starts at a multiple of VW"),
+                  (bool, skewed, "SKEWED", false, problem(),
+                   "The buffer does: a column's tiles start early, on such a multiple"))
 
-  static void constrain(const Terms& p, Rules& rules) { constrain_walk(p, p.tile_m, p.tile_m * p.tile_n, rules); }
+  static void constrain(const Terms& p, Rules& rules) {
+    constrain_walk(p, p.tile_m, p.tile_m * p.tile_n, rules);
+    rules.require(!p.skewed || p.tile_n == 1, "SKEWED=1 needs TILE_N=1");
+  }
 };
 
 inline Program rank_update(Type real, const RankUpdateParameters& p) {
@@ -26,7 +31,7 @@ inline Program rank_update(Type real, const RankUpdateParameters& p) {
   const auto c = p.define(program);
   Builder& k = program.kernel("RankUpdate", WorkGroup{c.wgs});
   k.describe("The conjugate flags apply to the operands that go with i, and with j.");
-  if (p.triangle) {
+  if (p.triangle || p.skewed) {
     k.describe(
         "Updates A(i, j) where least <= i - j <= most. Column j starts at a_offset + j * a_ld + a_growth * j * (j - 1) "
         "/ 2,\n"
@@ -47,23 +52,29 @@ inline Program rank_update(Type real, const RankUpdateParameters& p) {
   const Value hermitian = k.scalar("hermitian", i32);
   const Value least = k.scalar("least", i64);
   const Value most = k.scalar("most", i64);
-  k.global_size({ceil_div(m, c.tile_m) * c.wgs, ceil_div(n, c.tile_n)});
+  const int most_early = p.skewed ? p.vw - 1 : 0;
+  k.global_size({ceil_div(m + most_early, c.tile_m) * c.wgs, ceil_div(n, c.tile_n)});
 
   const TileWalk walk(k, c.tile_m, c.tile_n, c.wgs, c.vw);
-  const Value row = k.let("row", k.group_id(0, i64) * c.tile_m + walk.first_i);
   const Value column = k.let("column", k.group_id(1, i64) * c.tile_n + walk.first_j);
+  const auto grown = [&](const Value& j) { return p.triangle ? a_growth * (j * (j - 1) / 2) : k.literal(i32, 0); };
+  const Value start = k.let("start", a_offset + column * a_ld + grown(column));
+  const Value own_row = k.group_id(0, i64) * c.tile_m + walk.first_i;
+  const Value row = k.let("row", p.skewed ? own_row - (start & most_early) : own_row);
   Reach reach(k, m - row, n - column);
-  if (p.triangle) {
-    reach.limit_to_band(k, least - row + column, most - row + column);
+  if (p.triangle || p.skewed) {
+    const Value top = least - row + column;
+    reach.limit_to_band(k, p.skewed ? max(top, -row) : top, most - row + column);
     // Whole groups leave together: Intel's CPU compiler drops the wrong work-items if their numbers take part.
     const Value corner = k.let("corner", k.group_id(0, i64) * c.tile_m - k.group_id(1, i64) * c.tile_n);
-    k.if_(corner + c.tile_m <= least || corner - c.tile_n >= most, [&] { k.return_(); });
+    k.if_(corner + c.tile_m <= least || corner - c.tile_n - most_early >= most, [&] { k.return_(); });
   }
-  const auto grown = [&](const Value& j) { return p.triangle ? a_growth * (j * (j - 1) / 2) : k.literal(i32, 0); };
-  const Pointer first = k.let("first", a + (a_offset + column * a_ld + grown(column) + row));
+  const Pointer first = k.let("first", a + (start + row));
   const Value ld = p.triangle ? k.let("ld", a_ld + a_growth * column) : a_ld;
   const auto element = [&](const Value& i, const Value& j) { return first[j * ld + (grown(j) + i)]; };
-  const auto vector_of = [&](const TileWalk::Run& run) { return vector_in(element(run.i, run.j), p.vw, p.aligned); };
+  const auto vector_of = [&](const TileWalk::Run& run) {
+    return vector_in(element(run.i, run.j), p.vw, p.aligned || p.skewed);
+  };
 
   const Type vector = real.arithmetic().vector(p.vw);
   const Pointer held = k.registers("held", vector, {walk.steps_j, walk.steps_i}, 0);
@@ -78,10 +89,10 @@ inline Program rank_update(Type real, const RankUpdateParameters& p) {
   const Pointer of_columns = k.registers("of_columns", real.arithmetic(), {c.rank, walk.steps_j}, 0);
   for (int term = 0; term < p.rank; ++term) {
     k.unroll("_i", walk.steps_i, [&](Value step) {
-      k.if_(walk.down(step) + c.vw <= reach.rows(), [&] {
+      k.if_(walk.down(step) + c.vw <= reach.rows() && (!p.skewed || row + walk.down(step) >= 0), [&] {
         const VectorArgument& along_i = term == 0 ? x : y;
         // A device that needs A aligned would need the same of a run of this vector.
-        k.if_(!p.aligned && along_i.inc == 1, [&] {
+        k.if_(!p.aligned && !p.skewed && along_i.inc == 1, [&] {
            of_rows(term, step) = conj_if(conjugate_i, along_i.run(row + walk.down(step), p.vw, false));
          }).else_([&] {
           of_rows(term, step) = make_vector(p.vw, [&](int lane) { return operand_i(term, walk.down(step) + lane); });
