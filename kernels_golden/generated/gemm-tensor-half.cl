@@ -1,5 +1,6 @@
 // Parameters: INSTRUCTIONS=portable BM=64 BN=64 K_BYTES=128 WARPS=4 TEAMS=1 STAGES=2 BAND=8 SPLITS=1
-//   INTERLEAVE=1 ARCHITECTURE=80 TRANSPOSE_A=1 TRANSPOSE_B=0 ALIGNMENT=16 ALIGNED=0 TWO_PARTS=0
+//   INTERLEAVE=1 ARCHITECTURE=80 TRANSPOSE_A=1 TRANSPOSE_B=0 ALIGNMENT=16 ALIGNED=0 READS_C=1
+//   TWO_PARTS=0
 //
 // Launch GemmTensor with
 //   global size ((m + 63) / 64 * ((n / 1 + 63) / 64) * 1 * batch * 128)
@@ -51,8 +52,10 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
     const int band_start = tile / (BAND * down) * BAND;
     const int band_width = min(BAND, across - band_start);
     const int in_band = tile - band_start * down;
-    const int i = in_band / band_width * BM;
-    const int j = (band_start + in_band % band_width) * BN;
+    const int own_i = in_band / band_width * BM;
+    const int own_j = (band_start + in_band % band_width) * BN;
+    const int i = own_i;
+    const int j = own_j;
     const int index = part / SPLITS;
     const int steps = kgen_ceil_div_int(k, 64);
     #pragma promote_to_registers
@@ -294,7 +297,7 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
     const long item = (long)part;
     const long left = (long)first_column;
     const long top = (long)(first_row + i);
-    if (beta == 0.0f) {
+    if (!(beta != 0.0f)) {
       #pragma promote_to_registers
       float scaled[16];
       #pragma unroll
@@ -309,15 +312,15 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
         const float element_1 = scaled[_r * 2 + 1];
         results[_r] = (uint)kgen_to_half_from_float(element) | ((uint)kgen_to_half_from_float(element_1) << 16);
       }
-      __global half* matrix = c + (c_offset + item * c_stride + left * c_ld + first_row);
+      __global half* matrix = c + (c_offset + item * c_stride + (left + own_j) * c_ld + (first_row + own_i));
       const int own_row = (int)get_local_id(0) >> 3;
       const int own_column = ((int)get_local_id(0) & 7) * 4;
       #pragma unroll
       for (int _r = 0; _r < 16; _r++) {
-        const int line = j + (own_row + _r / 8 * 16);
-        const int position = i + (own_column + (_r % 4 + _r / 4 % 2 * 32));
+        const int line = j - own_j + (own_row + _r / 8 * 16);
+        const int position = i - own_i + (own_column + (_r % 4 + _r / 4 % 2 * 32));
         const ushort run = (ushort)(results[_r / 2] >> (_r % 2 * 16));
-        if (line >= 0 && position >= 0 && line < set_columns && m - position >= 1) {
+        if (line >= 0 && position >= 0 && line < set_columns - own_j && m - own_i - position >= 1) {
           *(__global ushort*)(matrix + (line * c_ld + position)) = run;
         }
       }
@@ -335,15 +338,15 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
         const float element_1 = scaled_1[_r * 2 + 1];
         results_1[_r] = (uint)kgen_to_half_from_float(element) | ((uint)kgen_to_half_from_float(element_1) << 16);
       }
-      __global half* matrix_1 = c + (c_offset + item * c_stride + left * c_ld + first_row);
+      __global half* matrix_1 = c + (c_offset + item * c_stride + (left + own_j) * c_ld + (first_row + own_i));
       const int own_row_1 = (int)get_local_id(0) >> 3;
       const int own_column_1 = ((int)get_local_id(0) & 7) * 4;
       #pragma unroll
       for (int _r = 0; _r < 16; _r++) {
-        const int line = j + 32 + (own_row_1 + _r / 8 * 16);
-        const int position = i + (own_column_1 + (_r % 4 + _r / 4 % 2 * 32));
+        const int line = j - own_j + 32 + (own_row_1 + _r / 8 * 16);
+        const int position = i - own_i + (own_column_1 + (_r % 4 + _r / 4 % 2 * 32));
         const ushort run = (ushort)(results_1[_r / 2] >> (_r % 2 * 16));
-        if (line >= 0 && position >= 0 && line < set_columns && m - position >= 1) {
+        if (line >= 0 && position >= 0 && line < set_columns - own_j && m - own_i - position >= 1) {
           *(__global ushort*)(matrix_1 + (line * c_ld + position)) = run;
         }
       }
@@ -355,15 +358,15 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
         scaled[_r] = alpha * sum[_r];
       }
       if (beta != 0.0f) {
-        __global half* matrix = c + (c_offset + item * c_stride + left * c_ld + first_row);
+        __global half* matrix = c + (c_offset + item * c_stride + (left + own_j) * c_ld + (first_row + own_i));
         const int own_row = (int)get_local_id(0) >> 3;
         const int own_column = ((int)get_local_id(0) & 7) * 4;
         #pragma unroll
         for (int _r = 0; _r < 16; _r++) {
-          const int line = j + (own_row + _r / 8 * 16);
-          const int position = i + (own_column + (_r % 4 + _r / 4 % 2 * 32));
+          const int line = j - own_j + (own_row + _r / 8 * 16);
+          const int position = i - own_i + (own_column + (_r % 4 + _r / 4 % 2 * 32));
           ushort run = (ushort)0;
-          if (line >= 0 && position >= 0 && line < set_columns && m - position >= 1) {
+          if (line >= 0 && position >= 0 && line < set_columns - own_j && m - own_i - position >= 1) {
             run = *(__global ushort*)(matrix + (line * c_ld + position));
           }
           const float elements = kgen_to_float_from_half((ushort)(uint)run);
@@ -379,15 +382,15 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
         const float element_1 = scaled[_r * 2 + 1];
         results[_r] = (uint)kgen_to_half_from_float(element) | ((uint)kgen_to_half_from_float(element_1) << 16);
       }
-      __global half* matrix = c + (c_offset + item * c_stride + left * c_ld + first_row);
+      __global half* matrix = c + (c_offset + item * c_stride + (left + own_j) * c_ld + (first_row + own_i));
       const int own_row = (int)get_local_id(0) >> 3;
       const int own_column = ((int)get_local_id(0) & 7) * 4;
       #pragma unroll
       for (int _r = 0; _r < 16; _r++) {
-        const int line = j + (own_row + _r / 8 * 16);
-        const int position = i + (own_column + (_r % 4 + _r / 4 % 2 * 32));
+        const int line = j - own_j + (own_row + _r / 8 * 16);
+        const int position = i - own_i + (own_column + (_r % 4 + _r / 4 % 2 * 32));
         const ushort run = (ushort)(results[_r / 2] >> (_r % 2 * 16));
-        if (line >= 0 && position >= 0 && line < set_columns && m - position >= 1) {
+        if (line >= 0 && position >= 0 && line < set_columns - own_j && m - own_i - position >= 1) {
           *(__global ushort*)(matrix + (line * c_ld + position)) = run;
         }
       }
@@ -398,15 +401,15 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
         scaled_1[_r] = alpha * sum[_r + 16];
       }
       if (beta != 0.0f) {
-        __global half* matrix_1 = c + (c_offset + item * c_stride + left * c_ld + first_row);
+        __global half* matrix_1 = c + (c_offset + item * c_stride + (left + own_j) * c_ld + (first_row + own_i));
         const int own_row_1 = (int)get_local_id(0) >> 3;
         const int own_column_1 = ((int)get_local_id(0) & 7) * 4;
         #pragma unroll
         for (int _r = 0; _r < 16; _r++) {
-          const int line = j + 32 + (own_row_1 + _r / 8 * 16);
-          const int position = i + (own_column_1 + (_r % 4 + _r / 4 % 2 * 32));
+          const int line = j - own_j + 32 + (own_row_1 + _r / 8 * 16);
+          const int position = i - own_i + (own_column_1 + (_r % 4 + _r / 4 % 2 * 32));
           ushort run = (ushort)0;
-          if (line >= 0 && position >= 0 && line < set_columns && m - position >= 1) {
+          if (line >= 0 && position >= 0 && line < set_columns - own_j && m - own_i - position >= 1) {
             run = *(__global ushort*)(matrix_1 + (line * c_ld + position));
           }
           const float elements = kgen_to_float_from_half((ushort)(uint)run);
@@ -422,15 +425,15 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
         const float element_1 = scaled_1[_r * 2 + 1];
         results_1[_r] = (uint)kgen_to_half_from_float(element) | ((uint)kgen_to_half_from_float(element_1) << 16);
       }
-      __global half* matrix_1 = c + (c_offset + item * c_stride + left * c_ld + first_row);
+      __global half* matrix_1 = c + (c_offset + item * c_stride + (left + own_j) * c_ld + (first_row + own_i));
       const int own_row_1 = (int)get_local_id(0) >> 3;
       const int own_column_1 = ((int)get_local_id(0) & 7) * 4;
       #pragma unroll
       for (int _r = 0; _r < 16; _r++) {
-        const int line = j + 32 + (own_row_1 + _r / 8 * 16);
-        const int position = i + (own_column_1 + (_r % 4 + _r / 4 % 2 * 32));
+        const int line = j - own_j + 32 + (own_row_1 + _r / 8 * 16);
+        const int position = i - own_i + (own_column_1 + (_r % 4 + _r / 4 % 2 * 32));
         const ushort run = (ushort)(results_1[_r / 2] >> (_r % 2 * 16));
-        if (line >= 0 && position >= 0 && line < set_columns && m - position >= 1) {
+        if (line >= 0 && position >= 0 && line < set_columns - own_j && m - own_i - position >= 1) {
           *(__global ushort*)(matrix_1 + (line * c_ld + position)) = run;
         }
       }

@@ -48,7 +48,7 @@ TEST_CASE("KGEN_TENSOR_CORES lowers the limit, and never raises it") {
   CHECK_THROWS_WITH_AS(under("fast"), "KGEN_TENSOR_CORES is wgmma, mma or off, not 'fast'", kgen::ArgumentError);
 }
 
-TEST_CASE("the model's tiles leave room below 48 KiB with mma, and on Hopper none is larger than its trial's") {
+TEST_CASE("the model's tiles fit in 48 KiB with mma, and on Hopper none is larger than its trial's") {
   namespace detail = kgen::detail::blas;
   Engine engine(std::make_shared<kgen::tools::DescribedDevice>(nvidia_gpu(90)), nullptr, {});
   detail::Plan plan(engine);
@@ -62,7 +62,7 @@ TEST_CASE("the model's tiles leave room below 48 KiB with mma, and on Hopper non
       const detail::TensorParameters p = dynamic_cast<const detail::TensorWay&>(*way).parameters;
       CHECK(&p.instruction(type) == &row);
       const std::size_t chosen = kib(kgen::generate(kgen::blas_kernels::gemm_tensor(type, p)));
-      CHECK(chosen <= (architecture == 80 ? 47 : kib(gemm_trial(plan.device(), row).source)));
+      CHECK(chosen <= (architecture == 80 ? 48 : kib(gemm_trial(plan.device(), row).source)));
     }
   }
 }
@@ -93,6 +93,23 @@ TEST_SUITE("device") {
     const Blas on = blas_on(short_of_registers);
     check_exactly<Half>(on, Op::transpose, Op::none, 4104, 4104, 136);
     CHECK(last_instructions(on) == Instructions::mma);
+  }
+
+  TEST_CASE("mma takes a stage fewer where the driver keeps some of the local memory") {
+    if (device().compute_capability == 0 || instruction_sets().size() == 1)
+      return kgen::test::skip("the device has no tensor cores of NVIDIA's");
+    kgen::BlasOptions options;
+    options.tensor_cores = Instructions::mma;
+    for (const std::size_t added : {0, 4}) {
+      const auto driver = disguised_as();
+      driver->before_build = [&](const kgen::Source& source) {
+        if (source.entries[0].local_bytes + added > 48 << 10) throw kgen::BuildError("too much shared data");
+      };
+      const Blas on = blas_on(driver, options);
+      check_exactly<Half>(on, Op::transpose, Op::none, 4104, 4104, 136);
+      CHECK(last_instructions(on) == Instructions::mma);
+      CHECK(on.last_choice().settings.at("STAGES") == (added == 0 ? 3 : 2));
+    }
   }
 
   TEST_CASE("each failed trial gives way to the next set, and the product is right") {

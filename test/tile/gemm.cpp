@@ -36,10 +36,10 @@ struct Matrix {
 
 /// C = 2 A B + beta C, on sizes that the tiles overhang on every side. Oclgrind has time for one tile.
 void check_product(const MmaInstruction& row, Type type, const GemmTensorParameters& p, int beta = 0,
-                   Style style = Style::readable) {
+                   Style style = Style::readable, bool is_short = false) {
   const int bk = p.k_bytes / static_cast<int>(type.bytes());
-  const int m = p.teams * p.bm + (on_oclgrind() ? -8 : p.aligned ? 8 : 3);
-  const int n = p.bn + (on_oclgrind() ? -1 : 5);
+  const int m = is_short ? 8 : p.teams * p.bm + (on_oclgrind() ? -8 : p.aligned ? 8 : 3);
+  const int n = is_short ? 3 : p.bn + (on_oclgrind() ? -1 : 5);
   const int k = (on_oclgrind() ? 1 : p.stages) * bk + 7;
   const int padding = p.alignment == 16 ? 16 : 1;
   const Matrix a(type, m, k, p.transpose_a ? Dim::column : Dim::row, padding, 1);
@@ -164,6 +164,15 @@ TEST_SUITE("device") {
       check_product(row, row.operand_type, p);
     }
     check_swizzles(mma_instruction(wgmma));
+  }
+
+  TEST_CASE("TMA copies only the lines that a short matrix has, on the device or on a model of it") {
+    if (!have_program("c++")) return;
+    const MmaInstruction& row = mma_instruction(wgmma);
+    GemmTensorParameters p = small_tile(row, f16, 3);
+    p.transpose_a = true;
+    p.transpose_b = p.reads_c = false;
+    check_product(row, f16, p, 0, Style::readable, true);
   }
 
   TEST_CASE("two teams take turns at the jobs, on the device or on a model of it") {

@@ -11,8 +11,17 @@
 #include <string>
 #include <vector>
 
+#include "kgen/tile/instructions/tma.hpp"
 #include "kgen/tile/local_tile.hpp"
 #include "kgen/tile/statements.hpp"
+
+namespace kgen {
+
+/// What a loaded tile holds in the lines past a tensor's last. If they are `unused`, the tile must not start before the
+/// first line, and they may hold anything.
+enum class SpareLines { zeros, unused };
+
+}  // namespace kgen
 
 namespace kgen::detail::tiles {
 
@@ -24,6 +33,7 @@ struct Stream {
   int loop;
   /// Nothing but lets lies between it and the load before, so they can arrive together.
   bool joins_previous;
+  SpareLines spare_lines;
 };
 
 /// One call of `for_`. `turns` runs its body.
@@ -59,6 +69,15 @@ class Feed {
  protected:
   [[nodiscard]] Arrangement arrangement_of(const TensorTile& source) const {
     return {source.type(), source.shape(), source.contiguous(), isa_};
+  }
+
+  /// TMA takes longer over a line of zeros than over one that it reads, so a box is no higher than it must be.
+  [[nodiscard]] TensorMap map_of(std::size_t stream, const TensorTile& source) const {
+    const Arrangement box = arrangement_of(source);
+    const Value lines = streams_[stream].spare_lines == SpareLines::zeros
+                            ? k.literal(i32, box.lines)
+                            : clamp(source.size(other(source.contiguous())), 1, box.lines);
+    return {source, box, lines, streams_[stream].name.where()};
   }
 
   [[nodiscard]] LocalTile stage_of(std::size_t stream, const Operand& stage, ProductLog* log = nullptr,

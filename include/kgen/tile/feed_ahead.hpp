@@ -8,7 +8,6 @@
 #include "kgen/tile/copy.hpp"
 #include "kgen/tile/feed.hpp"
 #include "kgen/tile/instructions/cp_async.hpp"
-#include "kgen/tile/instructions/tma.hpp"
 
 namespace kgen::detail::tiles {
 
@@ -55,7 +54,7 @@ class FeedAhead : public Feed {
     const bool in_loop = streams_[stream].loop >= 0;
     LocalTile tile = stage_of(stream, filling_ ? filling_->stage : in_loop ? using_.value() : k.literal(i32, 0));
     const Value is_wanted = filling_ ? filling_->is_wanted : k.literal(boolean, true);
-    if (filling_ || !in_loop) request([&] { start_copy(tile, source, is_wanted, streams_[stream].name.where()); });
+    if (filling_ || !in_loop) request([&] { start_copy(stream, tile, source, is_wanted); });
     if (in_loop) return tile;
     commit();
     arrive(0);
@@ -70,11 +69,11 @@ class FeedAhead : public Feed {
 
   [[nodiscard]] bool is_asynchronous() const { return isa_.has_ldmatrix && !isa_.is_emulated; }
 
-  void start_copy(const LocalTile& tile, const TensorTile& source, const Value& is_wanted, Location where) const {
+  void start_copy(std::size_t stream, const LocalTile& tile, const TensorTile& source, const Value& is_wanted) const {
     if (isa_.has_ldmatrix && !isa_.has_tma && copy_by_cp_async(k, tile, source, is_wanted)) return;
     k.if_(is_wanted, [&] {
-      if (isa_.has_tma) return emulate_tma(k, tile.kgen_store(), {source, tile.kgen_store().arrangement, where});
-      copy(k, tile, source, {}, where);
+      if (isa_.has_tma) return emulate_tma(k, tile.kgen_store(), map_of(stream, source));
+      copy(k, tile, source, {}, streams_[stream].name.where());
     });
   }
 

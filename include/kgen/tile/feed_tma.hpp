@@ -27,8 +27,6 @@ class FeedByTma : public Feed {
         arrivals_.push_back({i, stream.loop, barrier_count_});
         barrier_count_ += stream.loop < 0 ? 1 : stages;
       }
-      const Arrangement arrangement = arrangement_of(stream.source);
-      arrivals_.back().bytes += arrangement.elements * arrangement.bytes;
       arrivals_.back().tiles.insert(symbol_of(rings_[i]));
       arrival_of_.push_back(arrivals_.size() - 1);
       cursors_.try_emplace(stream.loop, k, stream.loop < 0 ? 1 : stages);
@@ -97,7 +95,7 @@ class FeedByTma : public Feed {
       request([&] {
         if (stream == arrival.first_stream) {
           mbarrier_wait(k, empty(barrier), cursor.parity ^ 1);
-          ptx::mbarrier_arrive_expecting(k, full(barrier), arrival.bytes);
+          ptx::mbarrier_arrive_expecting(k, full(barrier), bytes_of_arrival(arrival_of_[stream]));
         }
         copy_by_tma(k, tile.kgen_store(), map_of(stream, source), maps_ + static_cast<int>(stream) * map_words,
                     full(barrier));
@@ -118,7 +116,6 @@ class FeedByTma : public Feed {
     std::size_t first_stream;
     int loop;
     int first_barrier;
-    int bytes = 0;
     Symbols tiles = {};
     const Stmt* awaited_by = nullptr;
   };
@@ -133,8 +130,14 @@ class FeedByTma : public Feed {
     int stages;
   };
 
-  [[nodiscard]] TensorMap map_of(std::size_t stream, const TensorTile& source) const {
-    return {source, arrangement_of(source), streams_[stream].name.where()};
+  [[nodiscard]] Value bytes_of_arrival(std::size_t number) const {
+    Values bytes{k.literal(i32, 0)};
+    for (std::size_t i = 0; i < streams_.size(); ++i) {
+      if (arrival_of_[i] != number) continue;
+      const TensorMap map = map_of(i, streams_[i].source);
+      bytes.push_back(bytes.back() + map.lines * (map.box.boxes() * map.box.line_bytes()));
+    }
+    return bytes.back();
   }
 
   void publish() const {

@@ -79,7 +79,7 @@ class Pipeline {
   }
 
   /// The tile, once it has arrived. It lasts to the end of this turn of `for_`, or else to the end of the job.
-  LocalTile load(const Name& name, const TensorTile& source) {
+  LocalTile load(const Name& name, const TensorTile& source, SpareLines spare_lines = SpareLines::zeros) {
     require_own_block("load()", name.where());
     const std::size_t stream = next_stream_++;
     if (feed_) {
@@ -94,7 +94,7 @@ class Pipeline {
     const detail::Block& block = detail::tiles::open_block(k_);
     bool joins = last_load_.first == &block;
     for (std::size_t i = last_load_.second; joins && i < block.size(); ++i) joins = detail::tiles::is_let(*block[i]);
-    streams_.push_back({name, source, loop_, joins});
+    streams_.push_back({name, source, loop_, joins, spare_lines});
     last_load_ = {&block, block.size()};
     return {k_, name, source.type(), source.shape(), mma_, source.contiguous()};
   }

@@ -1,6 +1,7 @@
 // A built OpenCL kernel.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
@@ -26,6 +27,8 @@ class OpenClKernel : public BuiltKernel {
     if (info.compute_capability > 0 && limits.work_items == 256) limits.work_items = info.max_work_group_size;
     limits.local_bytes = static_cast<std::size_t>(
         query<cl_ulong>(clGetKernelWorkGroupInfo, kernel_(), device, CL_KERNEL_LOCAL_MEM_SIZE));
+    // It also adds a few bytes here that a launch does not need. Its assembler has refused what is really too large.
+    if (info.compute_capability > 0) limits.local_bytes = std::min(limits.local_bytes, info.local_bytes);
   }
 
   /// The usual answer costs one query.

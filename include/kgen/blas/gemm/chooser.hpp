@@ -82,7 +82,7 @@ inline bool plan_fastest(Plan& plan, const GemmProblem& gemm, OfferWays offer) {
                                facts(gemm.c),
                                flag(gemm.alpha.imag() == 0),
                                flag(gemm.beta.imag() == 0),
-                               flag(gemm.fusion.code == nullptr),
+                               flag(gemm.fusion.code != nullptr) + flag(gemm.fusion.has_body()),
                                flag(gemm.is_part_of_complex),
                                plan.scratch_left(u8),
                                static_cast<Index>(plan.device().max_work_group_size),

@@ -18,6 +18,7 @@ struct Fusion {
   std::uint64_t variant = 0;
   ListView<HostArgument> arguments = {};
 
+  [[nodiscard]] bool has_body() const { return code != nullptr && code->body; }
   [[nodiscard]] const Epilogue& epilogue() const {
     static const Epilogue& none = *new Epilogue;
     return code != nullptr ? *code : none;

@@ -125,6 +125,7 @@ class TensorGemm {
   void launch(const GemmProblem& gemm, TensorParameters p, Index top, Index column) {
     const Index lanes = TensorParameters::aligned_lanes(gemm.result_type());
     p.aligned = gemm.m % lanes == 0 && gemm.c.aligned_to(lanes);
+    p.reads_c = gemm.beta != 0.0;  // that code is half of the time to compile
 
     Index groups = tiles_of(gemm, p) * p.splits;
     if (p.instructions == Instructions::wgmma) {
@@ -173,10 +174,12 @@ struct TensorWay : GemmWay {
       product.fit();
       product.add_launches(p);
     };
-    if (row != nullptr && !row->is_plain())
-      return row_works(plan.engine(), *row, gemm_trial) && fits_with_tiles(plan, add);
-    add();
-    return true;
+    if (row == nullptr || row->is_plain()) {
+      add();
+      return true;
+    }
+    if (!row_works(plan.engine(), *row, gemm_trial)) return false;
+    return fits_with_tiles(plan, add) || (!row->isa.has_tma && --p.stages >= 2 && fits_with_tiles(plan, add));
   }
 
   TensorParameters parameters;

@@ -59,8 +59,9 @@ inline void for_each_hopper_tile(const GemmProblem& gemm, TensorParameters p,
     p.warps = warps;
     p.teams = teams;
     // The warps of a product in double share out its columns too, so it has fewer widths.
-    for (p.bm = 256; p.bm >= 32; p.bm -= gemm.type == f64 ? 64 : 16) {
+    for (p.bm = 256; p.bm >= 32; p.bm -= gemm.type == f64 ? 32 : 16) {
       if (!fits_hoppers_registers(p, gemm.type) || (p.two_parts && p.bm > 128)) continue;
+      if (gemm.fusion.has_body() && p.bm * p.bn > 160 * 32 * p.warps) continue;  // the user's code needs registers too
       p.stages = std::min(8, 224 * 1024 / 128 / (p.loaded_rows(gemm.type) + p.bn));
       for (p.interleave = 1; p.interleave <= most_sets && can_interleave(gemm, p); p.interleave *= 2) visit(p);
     }
@@ -94,7 +95,8 @@ inline TensorParameters fitted_tile(const DeviceInfo& device, const MmaInstructi
   while (p.k_bytes > 32 && !p.two_parts && two_stages() > wanted) p.k_bytes /= 2;
   while (two_stages() > local_room(device, row) && p.bm * p.bn > 32 * 32) halve();
   require_local_room(device, row, two_stages());
-  if (row.isa.has_ldmatrix) p.stages = std::min(4, wanted / stage_bytes(p, gemm.type, row));
+  // The last stage may take the spare bytes. Where a driver refuses that, the way has a stage fewer.
+  if (row.isa.has_ldmatrix) p.stages = std::min(4, (wanted + spare_local_bytes) / stage_bytes(p, gemm.type, row));
   return p;
 }
 
@@ -111,8 +113,9 @@ inline void for_each_split(const Plan& plan, const GemmProblem& gemm, const MmaI
   Work work = work_of(plan, gemm, has_tma ? KernelKind::wgmma : KernelKind::mma);
   work.matrix_bytes *= static_cast<double>(panels);
   work.resident = has_tma ? 1 : 2;
-  // In two parts, the tensor cores rest while a warpgroup adds, unless there is a second one.
-  const double weight = gemm.type == f64 ? 4 : !p.two_parts ? 1 : p.warps == 8 ? 1.5 : 2.1;
+  // The tensor cores rest while a warpgroup loads doubles, or adds two parts, unless there is a second one.
+  const bool rests = has_tma && p.warps < 8;
+  const double weight = gemm.type == f64 ? (rests ? 5.2 : 4) : !p.two_parts ? 1 : p.warps == 8 ? 1.5 : 2.1;
   work.multiply_adds = p.bm * p.bn * (p.k_bytes / 2.0) * weight;
   work.loaded_bytes = p.k_bytes * (p.loaded_rows(gemm.type) * line_weight(column_boundary(gemm.type, gemm.a)) +
                                    p.bn * line_weight(b_boundary * p.interleave));
@@ -134,6 +137,7 @@ inline void for_each_split(const Plan& plan, const GemmProblem& gemm, const MmaI
     // A second team hides half of each store but the last.
     work.stored_bytes =
         static_cast<double>(bytes_of(stored)) * p.bm * p.bn * (p.teams > 1 ? (rounds + 1) / (2 * rounds) : 1);
+    if (gemm.fusion.has_body() && p.splits == 1) work.stored_bytes *= 2;
     visit(p, with_split_k(work, gemm, tiles, p.splits));
   }
 }

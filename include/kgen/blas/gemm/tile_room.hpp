@@ -8,10 +8,14 @@
 
 namespace kgen::detail::blas {
 
-/// The most local memory that a kernel can have, beside its barriers and flags.
+/// For a kernel's barriers and flags, and what a driver adds.
+inline constexpr int spare_local_bytes = 64;
+
+/// The most local memory that a kernel can have beside that.
 inline int local_room(const DeviceInfo& device, const MmaInstruction& row) {
   if (row.isa.has_tma) return 225 * 1024;
-  return static_cast<int>(std::min<std::size_t>(device.local_bytes, row.isa.is_ptx ? 48 << 10 : 64 << 10)) - 64;
+  return static_cast<int>(std::min<std::size_t>(device.local_bytes, row.isa.is_ptx ? 48 << 10 : 64 << 10)) -
+         spare_local_bytes;
 }
 
 /// Throws ParameterError if the smallest tile, which takes `bytes`, is still too large.

@@ -8,8 +8,8 @@
 
 namespace kgen::detail::blas {
 
-/// The tile that takes the most local memory, with ragged edges, both layouts where the row has them, and enough steps
-/// to go round the stages more than once.
+/// A tile that takes nearly all of the local memory, with ragged edges, both layouts where the row has them, and enough
+/// steps to go round the stages more than once.
 inline Trial gemm_trial(const DeviceInfo& device, const MmaInstruction& row) {
   constexpr int m = 264;
   constexpr int n = 136;
@@ -21,6 +21,7 @@ inline Trial gemm_trial(const DeviceInfo& device, const MmaInstruction& row) {
   const Type type = row.operand_type;
   TensorParameters p = parameters_for(row);
   p.aligned = true;
+  p.reads_c = false;
   p.transpose_b = type.bytes() == 2;
   if (row.isa.has_tma) {
     p.bm = 96;
@@ -28,6 +29,7 @@ inline Trial gemm_trial(const DeviceInfo& device, const MmaInstruction& row) {
     p.warps = p.stages = 8;
   } else {
     p = fitted_tile(device, row, {type, Op::none, Op::none, 8192, 8192, 8192, 1, {}, {}, 0, {}}, p);
+    p.stages = std::min(p.stages, local_room(device, row) / stage_bytes(p, type, row));
   }
 
   Trial trial;

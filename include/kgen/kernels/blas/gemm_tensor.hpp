@@ -88,6 +88,9 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
   const Tensor all_a = operand(a, m, interleaved ? Operand(0) : a.stride, a.ld, p.transpose_a);
   const Tensor all_b = operand(b, set_columns, interleaved ? b.ld : b.stride, b.ld * p.interleave, !p.transpose_b);
 
+  // Lines past m or n reach only sums that are never stored.
+  const auto spare = [](bool along_k) { return along_k ? SpareLines::unused : SpareLines::zeros; };
+
   const Value down = k.let("down", ceil_div(m, c.bm));
   const Value across = k.let("across", ceil_div(set_columns, c.bn));
   pipe.run_as_grid(down * across * c.splits * matrices, 1, [&](Value job) {
@@ -96,8 +99,14 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
     const Value band_start = k.let("band_start", tile / (c.band * down) * c.band);
     const Value band_width = k.let("band_width", min(c.band, across - band_start));
     const Value in_band = k.let("in_band", tile - band_start * down);
-    const Value i = k.let("i", in_band / band_width * c.bm);
-    const Value j = k.let("j", (band_start + in_band % band_width) * c.bn);
+    const Value own_i = k.let("own_i", in_band / band_width * c.bm);
+    const Value own_j = k.let("own_j", (band_start + in_band % band_width) * c.bn);
+    // TMA is slow on lines past an edge, so a last tile moves back over its neighbour, and stores only its own part.
+    const auto moved_back = [&](bool along_k, const Value& own, const Value& last) {
+      return row.isa.has_tma && along_k && !result.has_effects() ? min(own, max(last, 0)) : own;
+    };
+    const Value i = k.let("i", moved_back(p.transpose_a, own_i, m - c.bm));
+    const Value j = k.let("j", moved_back(!p.transpose_b, own_j, set_columns - c.bn));
     const Value index = k.let("index", part / c.splits);
 
     // How far a set's columns start after the widest boundary that is common to them.
@@ -110,10 +119,12 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
 
     const Tile sum(k, "sum", row.accumulator_type, mma.c(p.bn, p.bm), 0);
     pipe.for_("p", start_of(split), start_of(split + 1), bk, [&](Value at) {
-      const LocalTile a_tile = pipe.load("a_tiles", all_a[index].tile({i, at}, {p.loaded_rows(real), bk}));
+      const LocalTile a_tile =
+          pipe.load("a_tiles", all_a[index].tile({i, at}, {p.loaded_rows(real), bk}), spare(p.transpose_a));
       const LocalTile from_a = a_tile.tile({0, 0}, {p.bm, bk}).transposed();
       for (int top = 0; top < p.bn; top += strip) {
-        const LocalTile from_b = pipe.load("b_tiles", all_b[index].tile({j + top, at}, {strip, bk}));
+        const LocalTile from_b =
+            pipe.load("b_tiles", all_b[index].tile({j + top, at}, {strip, bk}), spare(!p.transpose_b));
         adds_apart ? add_apart(k, mma, sum, top, from_b, from_a, p.two_parts) : mma(k, sum, from_b, from_a);
       }
     });
@@ -122,8 +133,8 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
     const Value item = k.let("item", convert(interleaved ? split : part, i64));
     const Value left = k.let("left", convert(interleaved ? first_column + index : first_column, i64));
     const std::size_t bytes = out.buffer.type().bytes();
-    const Tensor all_c(k, out.buffer + (out.offset + item * out.stride + left * out.ld + first_row), {set_columns, m},
-                       {out.ld * p.interleave, 1},
+    const Value corner = out.offset + item * out.stride + (left + own_j * p.interleave) * out.ld + (first_row + own_i);
+    const Tensor own_c(k, out.buffer + corner, {set_columns - own_j, m - own_i}, {out.ld * p.interleave, 1},
                        Align{bytes * (p.aligned ? GemmTensorParameters::aligned_lanes(out.buffer.type()) : 1)});
     const Value top = k.let("top", convert(first_row + i, i64));
     const auto finish = [&](const Value& x, At e, bool is_whole) {
@@ -134,7 +145,7 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
         return result.finished({x, top + down_c, left + (j + across_c) * p.interleave, item});
       };
       if (is_whole || !result.has_effects()) return finished();
-      const Var once = k.var("once", all_c.type().arithmetic(), 0);
+      const Var once = k.var("once", own_c.type().arithmetic(), 0);
       k.if_(down_c == e.column && across_c == e.row, [&] { once = finished(); });
       return Value(once);
     };
@@ -142,13 +153,14 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
     // registers.
     const int height = p.bn / (p.bn % (2 * mma.least_shape().rows) == 0 ? 2 : 1);
     const int width = row.isa.has_tma ? std::lcm(64, mma.least_shape().columns) : p.bm;
+    const Value reads_c = p.reads_c && result.beta != 0;
     const auto store = [&](bool is_plain) {
       for (int x = 0; x < p.bm; x += width) {
         for (int y = 0; y < p.bn; y += height) {
           const Tile scaled(k, "scaled", sum.type(), mma.c(height, std::min(width, p.bm - x)));
-          const TensorTile to = all_c.trimmed().tile({j + y, i + x}, scaled.shape());
+          const TensorTile to = own_c.trimmed().tile({j - own_j + y, i - own_i + x}, scaled.shape());
           for_each(k, scaled, [&](At e) { scaled[e] = result.alpha * sum[e.shifted(y, x)]; });
-          k.if_(!is_plain && result.beta != 0, [&] {
+          k.if_(!is_plain && reads_c, [&] {
             copy(k, scaled, to,
                  [&](Value old, At e) { return multiply_add(result.beta, convert(old, sum.type()), scaled[e]); });
           });
@@ -158,7 +170,7 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
     };
     // The usual tile has an arm of its own. Only an epilogue cares whether the tile is whole.
     const Value is_whole = !epilogue.body || (i <= m - c.bm && j <= set_columns - c.bn);
-    k.if_(result.beta == 0 && is_whole, [&] { store(true); }).else_([&] { store(false); });
+    k.if_(!reads_c && is_whole, [&] { store(true); }).else_([&] { store(false); });
   });
   return program;
 }

@@ -29,6 +29,7 @@ struct GemmTensorParameters {
       (bool, transpose_b, "TRANSPOSE_B", false, problem(), "B is stored as n x k"),
       (int, alignment, "ALIGNMENT", 16, problem(1, 2, 4, 8, 16).only(), "Of A and B, in bytes. TMA needs 16"),
       (bool, aligned, "ALIGNED", false, problem(), "C's columns start on and fill vectors of 16 bytes (8, of bytes)"),
+      (bool, reads_c, "READS_C", true, problem(), "Without it, beta is taken for 0"),
       (bool, two_parts, "TWO_PARTS", false, problem(), "Floats come in high and low parts, as tf32-pack writes them"))
 
   static void constrain(const Terms& p, Rules& rules) {

@@ -16,7 +16,8 @@ inline void cp_async(Builder& k, const Isa& isa, const Pointer& to, const Pointe
     const Type bits = unsigned_twin(to.type());
     return void(k.for_("e", 0, length, [&](Value e) { to.as(bits)[e] = select(e < present, from.as(bits)[e], 0); }));
   }
-  k.assembly(cat({"cp.async.", length * bytes == 16 ? "cg" : "ca", ".shared.global [$0], [$1], $2, $3;"}),
+  // Through L1, since the form that passes it by is slower.
+  k.assembly("cp.async.ca.shared.global [$0], [$1], $2, $3;",
              {Bind::out(to), Bind::in(from), Bind::immediate(length * bytes), Bind::in(present * bytes)});
 }
 

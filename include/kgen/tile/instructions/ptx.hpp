@@ -80,8 +80,8 @@ inline void mbarrier_arrive_if(Builder& k, const Value& condition, const Value& 
   ordered(k, "{.reg .pred p; setp.ne.s32 p, $1, 0; @p mbarrier.arrive.shared::cta.b64 _, [$0];}",
           {Bind::in(barrier), Bind::in(select(condition, 1, 0))});
 }
-inline void mbarrier_arrive_expecting(Builder& k, const Value& barrier, int bytes) {
-  ordered(k, "mbarrier.arrive.expect_tx.shared::cta.b64 _, [$0], $1;", {Bind::in(barrier), Bind::immediate(bytes)});
+inline void mbarrier_arrive_expecting(Builder& k, const Value& barrier, const Value& bytes) {
+  ordered(k, "mbarrier.arrive.expect_tx.shared::cta.b64 _, [$0], $1;", {Bind::in(barrier), Bind::in(bytes)});
 }
 
 /// Orders ordinary accesses to local memory with those of wgmma and of tensor-map copies.

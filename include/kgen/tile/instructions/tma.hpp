@@ -26,8 +26,8 @@ inline void mbarrier_wait(Builder& k, const Value& barrier, const Value& parity)
 
 /// A tensor and a box of it, as a map holds them: the contiguous axis first.
 struct TensorMap {
-  TensorMap(const TensorTile& source, const Arrangement& arrangement, Location where)
-      : data(source.tensor().data()), box(arrangement) {
+  TensorMap(const TensorTile& source, const Arrangement& arrangement, const Value& box_lines, Location where)
+      : data(source.tensor().data()), box(arrangement), lines(box_lines) {
     const Tensor& tensor = source.tensor();
     if (tensor.alignment() < 16 || box.line_bytes() % 16 != 0 || box.line > 256 || box.lines > 256) {
       refuse(where,
@@ -45,6 +45,8 @@ struct TensorMap {
 
   Pointer data;
   Arrangement box;
+  /// Those of the box that a copy fills.
+  Value lines;
   Values sizes;
   Values strides;
   Values origin;
@@ -70,7 +72,7 @@ inline void draft_map(Builder& k, const Pointer& draft, const TensorMap& map) {
   set(MapField::swizzle, Bind::immediate(map.swizzle()));
   for (int axis = 0; axis < rank; ++axis) {
     set(MapField::size, Bind::in(map.sizes[axis]), axis);
-    set(MapField::box, Bind::immediate(axis == 0 ? map.box.line : axis == 1 ? map.box.lines : 1), axis);
+    set(MapField::box, axis == 1 ? Bind::in(map.lines) : Bind::immediate(axis == 0 ? map.box.line : 1), axis);
     set(MapField::step, Bind::immediate(1), axis);
     if (axis == 0) continue;
     // A map has no room for the low bits of a stride, so the copies would read other elements.
@@ -125,7 +127,7 @@ inline void copy_by_tma(Builder& k, const LocalStore& to, const TensorMap& map, 
 inline void emulate_tma(Builder& k, const LocalStore& to, const TensorMap& map) {
   const Type bits = unsigned_twin(map.data.type());
   for_each_box(k, to, map, [&](Value offset, const Values& origin) {
-    k.for_("e", k.local_id(0), map.box.line * map.box.lines, to.items, [&](Value e) {
+    k.for_("e", k.local_id(0), map.box.line * map.lines, to.items, [&](Value e) {
        const Var index = k.var("index", i64, 0);
        const Var is_inside = k.var("is_inside", boolean, true);
        for (std::size_t axis = 0; axis < origin.size(); ++axis) {
