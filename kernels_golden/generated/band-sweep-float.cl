@@ -44,7 +44,7 @@ void BandSweep(const long m, const long n, const __global float* a, const long a
   for (long strip = first; strip < end; strip += (long)COLUMNS) {
     // Past the last column, that one is read again, and masked
     const long last = min(strip + COLUMNS, end) - 1L;
-    const int width = (int)(last - strip + 1L);
+    const int count = (int)(last - strip + 1L);
     const long corner = a_offset + strip * a_ld + a_growth * ((strip * (strip - 1L)) >> 1);
     const int ld = (int)(a_ld + a_growth * strip);
     #pragma promote_to_registers
@@ -57,7 +57,7 @@ void BandSweep(const long m, const long n, const __global float* a, const long a
     }
     #pragma unroll
     for (int _j = 0; _j < COLUMNS; _j++) {
-      const int column = min(_j, width - 1);
+      const int column = min(_j, count - 1);
       starts[_j] = column * ld + (int)a_growth * ((column * (column - 1)) >> 1);
       xs[_j] = (x + x_offset)[(strip + column) * x_inc];
     }
@@ -79,7 +79,7 @@ void BandSweep(const long m, const long n, const __global float* a, const long a
       const int least_here = (int)clamp(least + strip - i, -1073741824L, 1073741824L);
       const int most_here = (int)clamp(most + strip - i, -1073741824L, 1073741824L);
       if (i + VW <= m && from <= 0 && starts[COLUMNS - 1] + VW - 1 <= to && least_here + COLUMNS <= 1 && most_here >=
-          VW - 1 && width == COLUMNS) {
+          VW - 1 && count == COLUMNS) {
         float4 x_i = (float4)(0.0f);
         if (x_inc == 1L) {
           x_i = vload4(0, x + x_offset + i);
@@ -122,9 +122,9 @@ void BandSweep(const long m, const long n, const __global float* a, const long a
         #pragma unroll
         for (int _j = 0; _j < COLUMNS; _j++) {
           across += select((float4)(0.0f), held[_j] * xs[_j], lane >= least_here + _j && lane <=
-              (_j < width ? most_here + _j : -1));
+              (_j < count ? most_here + _j : -1));
           const float4 term = select((float4)(0.0f), held[_j] * x_i, lane >= least_here + _j && lane <=
-              (_j < width ? most_here + _j : -1));
+              (_j < count ? most_here + _j : -1));
           sums[_j] += term.x + term.y + (term.z + term.w);
         }
         *(__global float4*)(panel_sums + i) += across;
@@ -143,8 +143,8 @@ void BandSweep(const long m, const long n, const __global float* a, const long a
           float across = 0.0f;
           #pragma unroll
           for (int _j = 0; _j < COLUMNS; _j++) {
-            across += lane >= least_here + _j && lane <= (_j < width ? most_here + _j : -1) ? held[_j] * xs[_j] : 0.0f;
-            const float term = lane >= least_here + _j && lane <= (_j < width ? most_here + _j : -1) ? held[_j] * x_i :
+            across += lane >= least_here + _j && lane <= (_j < count ? most_here + _j : -1) ? held[_j] * xs[_j] : 0.0f;
+            const float term = lane >= least_here + _j && lane <= (_j < count ? most_here + _j : -1) ? held[_j] * x_i :
                 0.0f;
             sums[_j] += term;
           }

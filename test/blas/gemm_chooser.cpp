@@ -2,6 +2,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "kgen/blas/routines/band_product.hpp"
 #include "kgen/blas/routines/gemm.hpp"
 #include "references.hpp"
 #include "support/process.hpp"
@@ -55,6 +56,18 @@ TEST_CASE("on Hopper, each path gets the products that it is made for") {
   CHECK(kind_for(product(kgen::f32, 4096, 4096, 4096), inexact) == "wgmma");
   CHECK(kind_for(product(kgen::f32, 64, 64, 64), inexact) == "pipelined");
   CHECK(kind_for(product(kgen::complex_f32, 2048, 2048, 2048), inexact) == "pipelined as reals");
+}
+
+TEST_CASE("a very long band is swept in many panels, each far narrower than a layer is high") {
+  const auto engine = engine_for();
+  for (const Index n : {100'000, 3'000'000, 20'000'000}) {
+    Plan plan(*engine);
+    const BandOperator by{kgen::f32, BandMatrix::banded({{}, 0, 129}, n, n, 128, 0), Pass::plain, Pass::plain};
+    const Swept swept = plan_sweep(plan, {by, kgen::f32, 1, {}, 0, {}});
+    REQUIRE(swept.panel_shift >= 0);
+    CHECK(n / swept.panel() > 1000);
+    CHECK(swept.layer() >= 8 * swept.panel());
+  }
 }
 
 TEST_CASE("other GPUs give large products to their matrix instructions") {

@@ -15,18 +15,22 @@ using kgen::TestInput;
 // Arguments choose each side's behaviour, since every source costs the driver a build.
 const std::string kernels = R"(
 typedef float real;
+typedef const int fixed;
 typedef struct { char flag; double mass; float3 place; short counts[2]; } Body;
-__kernel void right(__global real* y, __global const int* where, int from, int to, int wrong) {
+__kernel void right(__global real* y, __global fixed* where, int from, int to, int wrong) {
   const int i = get_global_id(0);
   y[i] = where[i];
 }
-__kernel void faulty(__global real* y, __global const int* where, int from, int to, int wrong) {
+__kernel void faulty(__global real* y, __global fixed* where, int from, int to, int wrong) {
   const int i = get_global_id(0);
   y[i] = i == wrong ? nextafter((real)where[i], INFINITY) : where[i];
   if (i == 0 && to != 0) y[to] = ((__global const real*)where)[from];
 }
 __kernel void weigh(__global Body* bodies, Body first) { bodies[get_global_id(0)].counts[1] = first.counts[1]; }
-__kernel void seven(__global Body* bodies, Body first) { bodies[get_global_id(0)].counts[1] = 7; }
+__kernel void seven(__global Body* bodies, Body first) {
+  bodies[get_global_id(0)].counts[1] = 7;
+  ((__global float*)&bodies[get_global_id(0)].place)[3] = 5;  // padding
+}
 )";
 
 kgen::CompareResult compared(const char* old_kernel, const char* new_kernel, kgen::TestInputs arguments) {

@@ -105,22 +105,31 @@ class Side {
   }
 
   /// A driver names a typedef or a struct and says no more, so a kernel is added that shows two values of it. An
-  /// initialiser without inner braces reaches every field in turn. The values are made as the kernel runs, since
-  /// NVIDIA's compiler misplaces what follows a float3 in a constant. Before so many zeros, compilers clear the
-  /// padding.
+  /// initialiser without inner braces reaches every field in turn. Constants are best, since their padding is zero.
+  /// But NVIDIA's compiler misplaces what follows a float3 in one, and its elements then differ. There a variable
+  /// serves, after so many zeros that the compiler clears all of it first.
   [[nodiscard]] Element probe(const std::string& type) const {
     constexpr std::size_t most_fields = 1024;
     constexpr std::size_t room = 8 * most_fields;
     const std::string kernel = replaced(R"(
-__constant $T kgen_counted[] = {$ONES};
+__constant $T kgen_ones[] = {$ONES};
+__constant $T kgen_minus_ones[] = {$MINUS_ONES};
 __kernel void kgen_probe(__global uchar* kgen_out) {
   const int kgen_side = get_global_id(0);
-  const int kgen_v = 1 - 2 * kgen_side;
   if (kgen_side == 0) *(__global ulong*)kgen_out = sizeof($T);
-  if (sizeof(kgen_counted) > sizeof($T) && sizeof($T) <= $ROOM) {
-    struct { uchar zeros[4 * sizeof($T) + 32]; $T value; } kgen_sample = {{0}, $VALUES};
-    *(__global $T*)(kgen_out + $ROOM * (1 + kgen_side)) = kgen_sample.value;
+  if (sizeof(kgen_ones) > sizeof($T) && sizeof($T) <= $ROOM) {
     if (kgen_side == 0) kgen_out[8] = 1;
+    __constant uchar* kgen_from = kgen_side == 0 ? (__constant uchar*)kgen_ones : (__constant uchar*)kgen_minus_ones;
+    __global uchar* kgen_to = kgen_out + $ROOM * (1 + kgen_side);
+    bool kgen_repeats = true;
+    for (uint kgen_i = 0; kgen_i < sizeof($T); kgen_i++) {
+      kgen_to[kgen_i] = kgen_from[kgen_i];
+      if (sizeof(kgen_ones) > 2 * sizeof($T)) kgen_repeats &= kgen_from[kgen_i] == kgen_from[sizeof($T) + kgen_i];
+    }
+    if (kgen_repeats) return;
+    const int kgen_v = 1 - 2 * kgen_side;
+    struct { uchar kgen_zeros[4 * sizeof($T) + 32]; $T kgen_value; } kgen_sample = {{0}, $VALUES};
+    for (uint kgen_i = 0; kgen_i < sizeof($T); kgen_i++) kgen_to[kgen_i] = ((uchar*)&kgen_sample.kgen_value)[kgen_i];
   }
 })",
                                         "$ROOM", std::to_string(room));
@@ -136,7 +145,8 @@ __kernel void kgen_probe(__global uchar* kgen_out) {
     };
     Bytes answer;
     try {
-      answer = run(replaced(replaced(kernel, "$ONES", repeated("1")), "$VALUES", repeated("kgen_v")), 2);
+      const std::string constants = replaced(replaced(kernel, "$ONES", repeated("1")), "$MINUS_ONES", repeated("-1"));
+      answer = run(replaced(constants, "$VALUES", repeated("kgen_v")), 2);
     } catch (const BuildError&) {  // it holds a pointer, or a half on a device that only stores them
       answer = run("__kernel void kgen_probe(__global ulong* kgen_out) { *kgen_out = sizeof($T); }", 1);
     }

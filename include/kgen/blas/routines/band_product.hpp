@@ -116,8 +116,10 @@ inline Swept plan_sweep(Plan& plan, const BandProduct& product) {
   const Index enough_groups = (plan.on_cpu() ? 16 : 48) * Index{plan.device().compute_units};
   while (swept.layer() < least_layer) ++swept.layer_shift;
   while (swept.panel() < p.columns ||
-         (swept.panel() < a.n && (a.n / swept.panel() * layers() > enough_groups || !fits())))
-    ++swept.panel_shift;
+         (swept.panel() < a.n && (a.n / swept.panel() * layers() > enough_groups || !fits()))) {
+    // A group goes through all of its panel's strips, so most of them should meet its layer.
+    swept.layer_shift = std::max(swept.layer_shift, ++swept.panel_shift + 3);
+  }
   while (layers() > plan.most_groups(1) || (swept.layer() < a.m && !fits())) ++swept.layer_shift;
   if (!fits()) return {};
 

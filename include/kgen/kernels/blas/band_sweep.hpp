@@ -76,13 +76,13 @@ inline Program band_sweep_on(Type real, const BandSweepParameters& p, Type vecto
   const auto sweep_strip = [&](Value strip) {
     k.comment("Past the last column, that one is read again, and masked");
     const Value last = k.let("last", min(strip + c.columns, end) - 1);
-    const Value width = k.let("width", convert(last - strip + 1, i32));
+    const Value count = k.let("count", convert(last - strip + 1, i32));
     const Value corner = k.let("corner", a.column(strip));
     const Value ld = k.let("ld", convert(a.ld + a.growth * strip, i32));
     const Pointer starts = k.registers("starts", i32, c.columns);
     const Pointer xs = k.registers("xs", number, c.columns, 0);
     each_column([&](Value j) {
-      const Value column = k.let("column", min(j, width - 1));
+      const Value column = k.let("column", min(j, count - 1));
       starts[j] = column * ld + convert(a.growth, i32) * (column * (column - 1) >> 1);
       if (p.straight) xs[j] = a.conjugated(a.straight, x[strip + column]);
     });
@@ -121,10 +121,10 @@ inline Program band_sweep_on(Type real, const BandSweepParameters& p, Type vecto
       const Value least = k.let("least_here", nearby(a.least + strip - i));
       const Value most = k.let("most_here", nearby(a.most + strip - i));
       const auto in_band = [&](const Value& lane, const Value& j) {
-        return lane >= least + j && lane <= select(j < width, most + j, -1);
+        return lane >= least + j && lane <= select(j < count, most + j, -1);
       };
       const Value loadable = i + c.vw <= a.m && from <= 0 && starts[c.columns - 1] + c.vw - 1 <= to;
-      k.if_(loadable && least + c.columns <= 1 && most >= c.vw - 1 && width == c.columns,
+      k.if_(loadable && least + c.columns <= 1 && most >= c.vw - 1 && count == c.columns,
             [&] { add_rows(i, p.vw, load_run, [](const Value&, const Value& term) { return term; }); })
           .else_if(loadable,
                    [&] {

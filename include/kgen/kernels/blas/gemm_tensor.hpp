@@ -88,8 +88,8 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
   const Tensor all_a = operand(a, m, interleaved ? Operand(0) : a.stride, a.ld, p.transpose_a);
   const Tensor all_b = operand(b, set_columns, interleaved ? b.ld : b.stride, b.ld * p.interleave, !p.transpose_b);
 
-  // Lines past m or n reach only sums that are never stored.
-  const auto spare = [](bool along_k) { return along_k ? SpareLines::unused : SpareLines::zeros; };
+  // Lines past m or n reach only sums that are never stored. An epilogue still sees those.
+  const auto spare = [&](bool along_k) { return along_k && !epilogue.body ? SpareLines::unused : SpareLines::zeros; };
 
   const Value down = k.let("down", ceil_div(m, c.bm));
   const Value across = k.let("across", ceil_div(set_columns, c.bn));

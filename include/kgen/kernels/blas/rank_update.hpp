@@ -17,8 +17,7 @@ struct RankUpdateParameters {
                   (int, rank, "RANK", 1, problem(1, 2).only(), "Outer products to add"),
                   (bool, triangle, "TRIANGLE", false, problem(), "A is a triangle, which may be packed or Hermitian"),
                   (bool, aligned, "ALIGNED", false, problem(), "Every column starts at a multiple of VW"),
-                  (bool, skewed, "SKEWED", false, problem(),
-                   "The buffer does: a column's tiles start early, on such a multiple"))
+                  (bool, skewed, "SKEWED", false, problem(), "Tiles start early, at multiples of VW in the buffer"))
 
   static void constrain(const Terms& p, Rules& rules) {
     constrain_walk(p, p.tile_m, p.tile_m * p.tile_n, rules);
