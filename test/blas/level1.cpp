@@ -136,6 +136,13 @@ TEST_SUITE("device") {
     CHECK(found(blas(), &Blas::amax<float>, 2, of<float>({1, 2}, -1)) == 0);
   }
 
+  TEST_CASE("a vector with gaps is not added up one element at a time") {
+    std::vector<float> values(2 * 4096, 1);
+    values[0] = 0x1p24F;  // to which adding 1 does nothing
+    const auto sum = result_of<float>([&](const Packed& result) { blas().sum<float>(4096, of(values, 2), result); });
+    CHECK(std::abs(sum - 0x1p24F - 4095) < 64);
+  }
+
   TEST_CASE("nrm2 neither overflows nor underflows") {
     CHECK(norm_of<float>({3e25F, 4e25F}) / 5e25F == doctest::Approx(1));
     CHECK(norm_of<float>({3e-30F, 4e-30F}) / 5e-30F == doctest::Approx(1));

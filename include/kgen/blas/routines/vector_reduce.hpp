@@ -37,6 +37,8 @@ void plan_reduction(Plan& plan, std::string_view family, const Generate& generat
     blas_kernels::VectorReduceParameters p;
     p.vw = widest_load(plan, reduce.type);
     p.wgs = plan.on_cpu() ? 1 : group_size(plan, 256);
+    // With gaps, a lone work-item would add one element at a time, which is slow and loses digits.
+    if (plan.on_cpu() && !aligned_to(reduce.vectors, 1)) p.vw = 1, p.loads = 8;
     fit_width(plan, p, [&](int lanes) { return aligned_to(reduce.vectors, lanes); });
     const BuiltKernels& kernels = plan.kernels(family, generate, reduce.type, p);
     const Index slice = slice_length(plan, reduce, p.tile());
