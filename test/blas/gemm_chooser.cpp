@@ -46,7 +46,8 @@ TEST_CASE("on Hopper, each path gets the products that it is made for") {
   CHECK(kind_for(product(kgen::f16, 4096, 1, 14336)) == "gemv");
   CHECK(kind_for(product(kgen::f16, 14336, 8, 4096)) == "wgmma");
   CHECK(kind_for(product(kgen::f16, 1023, 1025, 1021)) == "wgmma");
-  CHECK(kind_for(product(kgen::f16, 63, 65, 61)) == "pipelined");  // its copies would not be repaid
+  CHECK(kind_for(product(kgen::f16, 1032, 520, 264)) == "wgmma");
+  CHECK(kind_for(product(kgen::f16, 3721, 769, 39)) == "pipelined");  // its copies would not be repaid
   CHECK(kind_for(product(kgen::f64, 2048, 2048, 2048)) == "wgmma");
   CHECK(kind_for(product(kgen::complex_f64, 2048, 2048, 2048)) == "wgmma as reals");
   CHECK(kind_for(product(kgen::complex_f64, 64, 64, 64)) == "pipelined");
@@ -54,6 +55,10 @@ TEST_CASE("on Hopper, each path gets the products that it is made for") {
   kgen::BlasOptions inexact;
   inexact.float_math = kgen::FloatMath::tf32;
   CHECK(kind_for(product(kgen::f32, 4096, 4096, 4096), inexact) == "wgmma");
+  inexact.float_math = kgen::FloatMath::split;
+  CHECK(kind_for(product(kgen::f32, 1023, 1025, 1021), inexact) == "wgmma");
+  CHECK(kind_for(product(kgen::f32, 728, 8160, 424), inexact) == "wgmma");
+  CHECK(kind_for(product(kgen::f32, 1536, 1400, 520), inexact) == "wgmma");
   CHECK(kind_for(product(kgen::f32, 64, 64, 64), inexact) == "pipelined");
   CHECK(kind_for(product(kgen::complex_f32, 2048, 2048, 2048), inexact) == "pipelined as reals");
 }
@@ -85,7 +90,7 @@ TEST_CASE("other GPUs give large products to their matrix instructions") {
 
 TEST_CASE("a complex product keeps its own kernel where the real ones would not work") {
   const kgen::test::ScopedVariable unset("KGEN_TENSOR_CORES", "");
-  GemmProblem gemm = product(kgen::complex_f64, 256, 256, 256);
+  GemmProblem gemm = product(kgen::complex_f64, 384, 384, 384);
   gemm.op_a = Op::transpose;
   CHECK(kind_for(gemm) == "wgmma as reals");
   kgen::DeviceInfo small = nvidia();

@@ -52,14 +52,15 @@ TEST_CASE("on Hopper, ResNet's 3 x 3 layers in half need no patches, and its fir
   info.driver = "580.1";
   Engine engine(std::make_shared<kgen::tools::DescribedDevice>(info), nullptr, {});
   Plan plan(engine);
-  const auto is_implicit = [&](kgen::Type type, const Convolution& convolution, Index count) {
-    const ImplicitConvolution implicit(plan, problem_for(type, convolution, 64), count, {}, {});
+  const auto is_implicit = [&](kgen::Type type, const Convolution& convolution, Index count, int images = 64) {
+    const ImplicitConvolution implicit(plan, problem_for(type, convolution, images), count, {}, {});
     return implicit.is_possible() && implicit_tile(plan, implicit, kgen::mma_instruction(90, type));
   };
   for (const int scale : {1, 2, 4, 8}) {
     CHECK(is_implicit(kgen::f16, {64 * scale, {56 / scale, 56 / scale}, {3, 3}, {1, 1}}, Index{64} * scale));
     CHECK(is_implicit(kgen::bf16, {64 * scale, {112 / scale, 112 / scale}, {3, 3}, {1, 1}, {2, 2}}, Index{64} * scale));
   }
+  CHECK(is_implicit(kgen::f16, {64, {28, 28}, {3, 3}, {1, 1}}, 8, 48));
   CHECK_FALSE(is_implicit(kgen::f16, {3, {224, 224}, {7, 7}, {3, 3}, {2, 2}}, 64));
   CHECK_FALSE(is_implicit(kgen::f32, {64, {56, 56}, {3, 3}, {1, 1}}, 64));
   CHECK_FALSE(is_implicit(kgen::f16, {64, {1 << 28, 1 << 28}, {3, 3}, {1, 1}}, 64));

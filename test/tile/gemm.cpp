@@ -168,7 +168,7 @@ TEST_SUITE("device") {
 
   TEST_CASE("TMA copies only the lines that a short matrix has, on the device or on a model of it") {
     if (!have_program("c++")) return;
-    const MmaInstruction& row = mma_instruction(wgmma);
+    const MmaInstruction& row = mma_instruction(90, f16);
     GemmTensorParameters p = small_tile(row, f16, 3);
     p.transpose_a = true;
     p.transpose_b = p.reads_c = false;
