@@ -1,17 +1,19 @@
 // Fortran BLAS symbols served by kgen::Blas, for preloading into Netlib's testers.
 #include <complex>
 #include <cstdarg>
+#include <utility>
 
 #include "routines.hpp"
 
 namespace kgen::shim {
 
 // NOLINTBEGIN(bugprone-macro-parentheses,cert-dcl50-cpp): the arguments are types and parts of names.
-#define SHIM(name, ...)                       \
-  extern "C" auto name##_(void* first, ...) { \
-    Staging s(#name, first);                  \
-    va_start(s.rest, first);                  \
-    return __VA_ARGS__;                       \
+#define SHIM(name, ...)                                                                   \
+  static auto serve_##name(Staging& s) { return __VA_ARGS__; }                            \
+  extern "C" decltype(serve_##name(std::declval<Staging&>())) name##_(void* first, ...) { \
+    Staging s(#name, first);                                                              \
+    va_start(s.rest, first);                                                              \
+    return serve_##name(s);                                                               \
   }
 
 /// A routine whose staging, `form`, takes the member to call. Further arguments are the form's own.
