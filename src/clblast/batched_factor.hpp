@@ -31,10 +31,11 @@ struct BatchedFactor {
     return copies() == nullptr ? given.matrix(item) : BlasMatrix{copies, item * length * lines, length};
   }
 
-  /// If it makes copies, and `blas` gives them an event, it adds that to `pending`.
+  /// Returns the event of its copies, which is empty if it makes none or `blas` gives none.
   template <class T>
-  void part_lines(const Blas& blas, cl_command_queue queue, size_t count, std::vector<cl::Event>& pending) {
-    if (given.step >= length || count == 0 || static_cast<Index>(length) < 0 || static_cast<Index>(lines) <= 0) return;
+  cl::Event part_lines(const Blas& blas, cl_command_queue queue, size_t count) {
+    if (given.step >= length || count == 0 || static_cast<Index>(length) < 0 || static_cast<Index>(lines) <= 0)
+      return {};
     size_t bytes = sizeof(T);
     for (const size_t factor : {length, lines, count})
       require(!__builtin_mul_overflow(bytes, factor, &bytes), StatusCode::kTempBufferAllocFailure);
@@ -59,8 +60,7 @@ struct BatchedFactor {
       }
     }
     try {
-      if (const cl::Event copied = blas.axpy_batched<T>(vectors, {cleared}); copied() != nullptr)
-        pending.push_back(copied);
+      return blas.axpy_batched<T>(vectors, {cleared});
     } catch (const ArgumentError& error) {
       throw ArgumentError("gemm_batched", name, error.cause(), std::string("cannot be copied: ") + error.what());
     }

@@ -15,8 +15,7 @@ class Routines : public Blas {
   using Scalar = typename detail::blas::Precision<T>::Scalar;
 
  public:
-  /// `blas` is on that queue.
-  Routines(const Blas& blas, cl_command_queue queue) : Blas(blas), queue_(queue) {}
+  Routines(const Blas& blas, cl_command_queue queue) : Blas(blas.on(queue)), queue_(queue) {}
 
   // To BLAS, a lone vector with a negative increment is empty. CLBlast walks it backwards.
 
@@ -68,7 +67,7 @@ class Routines : public Blas {
     const auto factor = [&](const char* name, const AtOffsets& given, Op op, size_t rows, size_t columns) {
       if ((op == Op::none) == (layout == kgen::Layout::row_major)) std::swap(rows, columns);
       BatchedFactor matrices{name, given, rows, columns};
-      matrices.part_lines<T>(*this, queue_, count, pending);
+      for (const cl::Event& copied : if_any(matrices.part_lines<T>(*this, queue_, count))) pending.push_back(copied);
       return matrices;
     };
     const BatchedFactor left = factor("a", a, op_a, m, k);

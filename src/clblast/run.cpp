@@ -60,7 +60,7 @@ StatusCode run(cl_command_queue* queue, cl_event* event, Type type, detail::Call
     const Place place =
         Places::all().of(detail::query<cl_context>(clGetCommandQueueInfo, *queue, CL_QUEUE_CONTEXT), device);
     require(place.has_double || (type != f64 && type != complex_f64), StatusCode::kNoDoublePrecision);
-    cl::Event done = call(Routines((event != nullptr ? place.blas : place.without_events).on(*queue), *queue));
+    cl::Event done = call(Routines(event != nullptr ? place.blas : place.without_events, *queue));
     if (event != nullptr) *event = std::exchange(done(), nullptr);
   });
 }

@@ -55,10 +55,10 @@ class Reach {
     return least_ ? inside && i + height - j > *least_ && i - j <= *most_ : inside;
   }
 
- private:
   /// No tile is so large that it could tell the difference.
   static Value within_int(const Value& distance) { return convert(clamp(distance, -(1 << 30), 1 << 30), i32); }
 
+ private:
   Value rows_;
   Value columns_;
   std::optional<Value> least_;

@@ -5,6 +5,7 @@
 // rows wait in the panel's, where each row belongs to one work-item.
 #pragma once
 
+#include "kgen/blocks/tile_walk.hpp"
 #include "kgen/kernels/blas/band_argument.hpp"
 #include "kgen/kernels/blas/gemv_sum.hpp"
 
@@ -111,15 +112,14 @@ inline Program band_sweep_on(Type real, const BandSweepParameters& p, Type vecto
       });
       if (p.straight) row_sums[i].aligned_vector(width) += across;
     };
-    const auto nearby = [](const Value& distance) { return convert(clamp(distance, -(1 << 30), 1 << 30), i32); };
     const Range rows = own_rows(strip, last);
     each_own_run(rows, [&](Value i) {
       const Pointer here = k.let("here", a.buffer + (corner + i));
       const auto load_run = [&](const Value& j) { return vector_in(here[starts[j]], p.vw, p.aligned); };
-      const Value from = k.let("from", nearby(lowest - corner - i));
-      const Value to = k.let("to", nearby(highest - corner - i));
-      const Value least = k.let("least_here", nearby(a.least + strip - i));
-      const Value most = k.let("most_here", nearby(a.most + strip - i));
+      const Value from = k.let("from", Reach::within_int(lowest - corner - i));
+      const Value to = k.let("to", Reach::within_int(highest - corner - i));
+      const Value least = k.let("least_here", Reach::within_int(a.least + strip - i));
+      const Value most = k.let("most_here", Reach::within_int(a.most + strip - i));
       const auto in_band = [&](const Value& lane, const Value& j) {
         return lane >= least + j && lane <= select(j < count, most + j, -1);
       };
@@ -133,7 +133,7 @@ inline Program band_sweep_on(Type real, const BandSweepParameters& p, Type vecto
                               [&](const Value& j, const Value& term) { return select(in_band(lane, j), term, 0); });
                    })
           .else_([&] {
-            k.for_("lane", 0, nearby(min(a.m - i, c.vw)), [&](Value lane) {
+            k.for_("lane", 0, Reach::within_int(min(a.m - i, c.vw)), [&](Value lane) {
                add_rows(
                    i + lane, 1, [&](const Value& j) { return here[clamp(starts[j] + lane, from, to)]; },
                    [&](const Value& j, const Value& term) { return select(in_band(lane, j), term, 0); });
