@@ -325,8 +325,7 @@ void Attention(const int batch, const int heads, const int group, const int rows
         }
         #pragma unroll
         for (int _r = 0; _r < 1; _r++) {
-          const float power = native_exp2((shrink[0] - fmax(top[0], -3.4028235e+38f)) * 1.0f);
-          shrink[0] = power;
+          shrink[0] = native_exp2((shrink[0] - fmax(top[0], -3.4028235e+38f)) * 1.0f);
         }
         #pragma unroll
         for (int _r = 0; _r < 1; _r++) {
@@ -339,8 +338,7 @@ void Attention(const int batch, const int heads, const int group, const int rows
       }
       #pragma unroll
       for (int _r = 0; _r < 4; _r++) {
-        const float power = native_exp2((s[_r] - fmax(top[0], -3.4028235e+38f)) * 1.0f);
-        s[_r] = power;
+        s[_r] = native_exp2((s[_r] - fmax(top[0], -3.4028235e+38f)) * 1.0f);
       }
       #pragma promote_to_registers
       float partial_1[1];

@@ -45,4 +45,18 @@ TEST_CASE_FIXTURE(Draft, "NVIDIA's OpenCL adds floats by the hardware's atomics"
     CHECK(complaints("clang -x cl -target nvptx64-nvidia-nvcl -march=sm_60 -S", {source}, ".cl") == "");
 }
 
+TEST_CASE_FIXTURE(Draft, "native_exp2 is one instruction on NVIDIA's GPUs, and the vendor's own elsewhere") {
+  k.output("floats", f32.vector(2))[0] = native_exp2(make_vector({x, x + 1})) + native_exp2(x);
+  const auto flushes = [](const std::string& source) { return source.find("ex2.approx.ftz") != std::string::npos; };
+  const std::string source = generate(program, Target::for_vendor("NVIDIA")).text;
+  CHECK(flushes(source));
+  CHECK(source.find(" native_exp2(") == std::string::npos);
+  CHECK(flushes(to_cuda(program)));
+  CHECK_FALSE(flushes(to_opencl(program)));
+  CHECK_FALSE(flushes(generate(program, {Language::hip}).text));
+  if (have_program("clang"))
+    CHECK(complaints("clang -x cl -target nvptx64-nvidia-nvcl -march=sm_60 -S", {source}, ".cl") == "");
+  if (have_nvrtc()) CHECK(nvrtc_complaints(to_cuda(program)) == "");
+}
+
 }  // namespace kgen::test::vendors

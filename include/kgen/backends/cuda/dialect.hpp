@@ -20,6 +20,13 @@ class CudaDialect : public CudaLikeDialect {
     return is_macro(name) || CudaLikeDialect::has_taken(name, for_kernel);
   }
 
+  Code builtin(const Expr& how, Type result, const Codes& arguments) override {
+    if (how.builtin != Builtin::native_exp2 || result.lanes() > 1)
+      return CudaLikeDialect::builtin(how, result, arguments);
+    return support_call("native_exp2", Layer::scalar_function, result, arguments,
+                        [](const Codes&) { return ptx::native_exp2("asm"); });
+  }
+
   Code sub_group(const Expr& how, const Codes& operands) override {
     return call(shuffle_name(how.sub_group) + "_sync", how.type, {{"0xffffffffu", u32}, operands[0], operands[1]});
   }

@@ -126,6 +126,12 @@ class OpenClDialect : public Dialect {
         return cat({"return min(", bits, ", -", bits, ");"});
       });
     }
+    if (how.builtin == Builtin::native_exp2 && is_nvidia()) {
+      if (result.lanes() > 1)
+        return lanewise(name, result, arguments, [&](const Codes& lanes) { return builtin(how, f32, lanes); });
+      return support_call(name, Layer::scalar_function, result, arguments,
+                          [](const Codes&) { return ptx::native_exp2("__asm__"); });
+    }
     if (how.builtin != Builtin::smoothstep || !is_nvidia() || type.element() != f64)
       return call(name, result, arguments);
     // NVIDIA's is computed in float.

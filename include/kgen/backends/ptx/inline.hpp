@@ -21,6 +21,11 @@ inline std::string half_conversion(std::string_view keyword, bool to_half) {
               "\nreturn r;"});
 }
 
+/// The lines of `native_exp2`. The compilers' own takes four instructions, three of them to keep subnormal results.
+inline std::string native_exp2(std::string_view keyword) {
+  return cat({"float r;\n", keyword, R"x(("ex2.approx.ftz.f32 %0, %1;" : "=f"(r) : "f"(a));)x", "\nreturn r;"});
+}
+
 /// A statement that replaces the 32-bit variable `word` with another lane's, which `b` picks.
 inline std::string shuffle(std::string_view keyword, SubGroupOp op, std::string_view word) {
   const std::string_view mode = op == SubGroupOp::shuffle_up     ? "up"

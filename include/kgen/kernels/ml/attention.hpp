@@ -146,7 +146,7 @@ inline Program attention(const AttentionProblem& problem, const Tiling& tiling) 
 
       const auto weight = [&](const Value& score, At e) {
         const Value base = max(top[e], -FLT_MAX);  // a row may have no key yet
-        return fast_exp2(k, mma.instruction().isa, (score - base) * to_binary);
+        return native_exp2((score - base) * to_binary);
       };
       // A row's top follows its largest score only when a weight would pass 256, so most turns leave O alone.
       const Tile largest(k, "largest", top);

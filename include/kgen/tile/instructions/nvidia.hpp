@@ -19,7 +19,6 @@ Isa nvidia_isa() {
   };
   isa.lanes = 32;
   isa.shuffle_xor = "shfl.sync.bfly.b32 $0, $0, $1, 31, 0xffffffff;";
-  isa.exp2 = "ex2.approx.ftz.f32 $0, $1;";  // a quarter of the instructions that subnormal results would need
   if (capability >= 80) isa.round_pair = "cvt.rn.$fx2.f32 $0, $2, $1;";
   isa.is_ptx = true;
   isa.has_ldmatrix = capability >= 80;
