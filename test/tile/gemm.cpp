@@ -185,6 +185,25 @@ TEST_SUITE("device") {
     }
   }
 
+  TEST_CASE("results pass through stmatrix where there is room, on the device or on a model of it") {
+    if (!have_program("c++")) return;
+    const MmaInstruction& row = mma_instruction(90, bf16);
+    GemmTensorParameters p = small_tile(row, bf16);
+    const auto has_stmatrix = [&] {
+      return to_opencl(blas_kernels::gemm_on_row(row, bf16, p, {})).find("stmatrix.sync") != std::string::npos;
+    };
+    p.bm = 160;  // two strips with lines of 128 bytes, and one with lines of 64
+    p.bn = 128;
+    p.teams = 2;
+    CHECK(has_stmatrix());
+    check_product(row, bf16, p, 3);
+    p.bm = p.k_bytes = 128;
+    p.stages = 6;
+    CHECK(has_stmatrix());
+    p.stages = 7;
+    CHECK_FALSE(has_stmatrix());
+  }
+
   TEST_CASE("sums of bytes are exact where a float is not") {
     const int k = 1041;
     const std::vector<std::int8_t> all(1056, 127);

@@ -188,6 +188,8 @@ class HopperModel {
     if (is("sub.rn.f16x2") || is("mul.rn.f16x2")) return set(o[0][0], in_halves(is("mul"), number(1), number(2)));
     if (is("dp4a")) return dot_product(o);
     if (is("ldmatrix")) return ldmatrix(text, o);
+    if (is("stmatrix")) return stmatrix(o);
+    if (is("ld.shared.v4.b32")) return load_words(o);
     if (is("mma.sync")) return mma(text, o);
     if (is("wgmma.mma_async")) return wgmma(text, o);
     if (is("cp.async.ca") || is("cp.async.cg")) return cp_async(number(0), number(1), number(2), number(3));
@@ -249,6 +251,19 @@ class HopperModel {
       };
       set(o[0][matrix], element(lane() / 4, lane() % 4 * 2) | element(lane() / 4, lane() % 4 * 2 + 1) << 16U);
     }
+  }
+
+  /// A lane stores its own words, and goes on before the others have.
+  void stmatrix(const Lists& o) {
+    require(o[0][0].bits % 16 == 0, "a row of stmatrix is misaligned");
+    const auto rows = from_warp(o[0]);
+    for (std::size_t matrix = 0; matrix < o[1].size(); ++matrix)
+      std::memcpy(shared_ + rows[8 * matrix + lane() / 4][0] + lane() % 4 * 4, &o[1][matrix].bits, 4);
+  }
+
+  void load_words(const Lists& o) {
+    require(o[1][0].bits % 16 == 0, "a load of local memory is misaligned");
+    for (std::size_t i = 0; i < o[0].size(); ++i) set(o[0][i], read(o[1][0].bits + 4 * i, 4));
   }
 
   /// The operands' format, from an instruction's name.

@@ -10,16 +10,15 @@
 
 namespace kgen::detail::tiles {
 
-/// Room in local memory. Its user ends with a barrier, which frees it for the next.
-inline Pointer exchange_buffer(Builder& k, Type type, int count) {
-  constexpr std::string_view mark = "the tiles' exchange buffer";
+/// Local memory for the whole kernel, which grows to the most bytes that are asked for under this mark.
+inline Pointer kernel_buffer(Builder& k, const char* name, std::string_view mark, std::int64_t bytes) {
   const Recorder& recorder = recorder_of(k);
   const Location where = recorder.function().where;
   Block& tiles = recorder.function().tiles;
   Stmt* const* found = std::find_if(tiles.begin(), tiles.end(), [&](const Stmt* each) { return each->text == mark; });
   if (found == tiles.end()) {
     Block unused;
-    recorder.nest(unused, where, [&] { k.local_tile("exchange", u32, 1, {}, Align{16}); });
+    recorder.nest(unused, where, [&] { k.local_tile(name, u32, 1, {}, Align{16}); });
     found = &tiles.back();
     tiles.back()->text = mark;
     Scope*& scope = state_of(*tiles.back()->symbol).scope;
@@ -27,9 +26,14 @@ inline Pointer exchange_buffer(Builder& k, Type type, int count) {
   }
   Stmt& declaration = **found;
   std::int64_t& words = declaration.symbol->shape[0];
-  words = std::max(words, (count * bytes_of(type) + 3) / 4);
+  words = std::max(words, (bytes + 3) / 4);
   declaration.operands[0] = recorder.storage().literal(i32, words, where);
-  return Pointer(recorder.storage().refer_to(*declaration.symbol)).as(type);
+  return Pointer(recorder.storage().refer_to(*declaration.symbol));
+}
+
+/// Room in local memory. Its user ends with a barrier, which frees it for the next.
+inline Pointer exchange_buffer(Builder& k, Type type, int count) {
+  return kernel_buffer(k, "exchange", "the tiles' exchange buffer", count * bytes_of(type)).as(type);
 }
 
 /// Calls `use(r, value)` with each 32-bit register of the lane whose number differs from this one's by `mask`.

@@ -5,6 +5,12 @@
 #include "kgen/tile/instructions/permission.hpp"
 
 namespace kgen {
+namespace detail::tiles {
+
+/// The local memory that a kernel for sm_90a can declare, apart from gaps for alignment.
+inline constexpr int tma_local_bytes = 225 * 1024;
+
+}  // namespace detail::tiles
 
 /// An instruction set. The default one is plain OpenCL C, which every device has.
 struct Isa {
@@ -19,15 +25,13 @@ struct Isa {
   const char* shuffle_xor = nullptr;
   /// What a kernel must declare, in an `__attribute__`.
   const char* attribute = nullptr;
-  /// Sets the float $0 to 2 to the power $1, where that is faster than `native_exp2`.
-  const char* exp2 = nullptr;
   /// Rounds the floats $1 and $2 into the low and the high half of the `uint` $0. `$f` is the format: f16 or bf16.
   const char* round_pair = nullptr;
   /// Its instructions are inline PTX. Those of any other set are statements of the target's language.
   bool is_ptx = false;
   /// It has `ldmatrix` and `cp.async`.
   bool has_ldmatrix = false;
-  /// It has TMA, with which extra warps feed a pipeline.
+  /// It has TMA, with which extra warps feed a pipeline, and `stmatrix`.
   bool has_tma = false;
   /// Each instruction is replaced by portable code that moves the same data between the same lanes.
   bool is_emulated = false;

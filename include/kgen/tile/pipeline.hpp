@@ -223,7 +223,8 @@ class Pipeline {
     detail::Block& tiles = detail::recorder_of(k_).function().tiles;
     const detail::Block declared = tiles;
     detail::tiles::recorded_apart(k_, body);
-    local_tiles_ = tiles.size() - declared.size();
+    local_tiles_ =
+        tiles.size() - declared.size() - std::count_if(tiles.begin(), tiles.end(), detail::tiles::is_staging);
     tiles = declared;
   }
 
@@ -232,7 +233,7 @@ class Pipeline {
   int stages_;
   Pointer workspace_;
   PingPong ping_pong_;
-  std::size_t local_tiles_ = 0;  // that a job declares
+  std::size_t local_tiles_ = 0;  // that a job declares for all its warps
   std::deque<detail::tiles::Stream> streams_;
   std::vector<std::size_t> streams_after_loop_;
   std::unique_ptr<detail::tiles::Feed> feed_;  // null during the survey

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "kgen/tile/exchange.hpp"
+#include "kgen/tile/instructions/stmatrix.hpp"
 #include "kgen/tile/tile.hpp"
 
 namespace kgen::detail::tiles {
@@ -42,9 +43,9 @@ struct TakenBit {
   }
 };
 
-/// A tile's elements, arranged to be stored along `dim` in runs of up to `longest`. At each step two lanes swap half of
-/// their registers: first to double the length of their runs, and then that of the span that a warp's runs cover.
-inline Tile arranged_for_stores(Builder& k, const Tile& from, Dim dim, int longest, Location where) {
+/// At each step two lanes swap half of their registers: first to double the length of their runs, and then that of the
+/// span that a warp's runs cover.
+inline Tile regrouped_by_shuffles(Builder& k, const Tile& from, Dim dim, int longest, Location where) {
   const TileLayout& layout = from.layout();
   const Isa& isa = layout.isa;
   const int bytes = static_cast<int>(from.type().bytes());
@@ -77,7 +78,13 @@ inline Tile arranged_for_stores(Builder& k, const Tile& from, Dim dim, int longe
     word(to, lengthens ? length : next->weight, pair, 0) = select(is_second, got, own(pair, 0));
     word(to, lengthens ? length : next->weight, pair, 1) = select(is_second, own(pair, 1), got);
   });
-  return arranged_for_stores(k, to, dim, longest, where);
+  return regrouped_by_shuffles(k, to, dim, longest, where);
+}
+
+/// A tile's elements, arranged to be stored along `dim` in runs of up to `longest`.
+inline Tile arranged_for_stores(Builder& k, const Tile& from, Dim dim, int longest, Location where) {
+  const std::optional<Tile> staged = longest >= 8 ? regrouped_by_stmatrix(k, from, dim, where) : std::nullopt;
+  return staged ? *staged : regrouped_by_shuffles(k, from, dim, longest, where);
 }
 
 }  // namespace kgen::detail::tiles

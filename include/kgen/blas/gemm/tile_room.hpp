@@ -13,7 +13,7 @@ inline constexpr int spare_local_bytes = 64;
 
 /// The most local memory that a kernel can have beside that.
 inline int local_room(const DeviceInfo& device, const MmaInstruction& row) {
-  if (row.isa.has_tma) return 225 * 1024;
+  if (row.isa.has_tma) return tiles::tma_local_bytes;
   return static_cast<int>(std::min<std::size_t>(device.local_bytes, row.isa.is_ptx ? 48 << 10 : 64 << 10)) -
          spare_local_bytes;
 }

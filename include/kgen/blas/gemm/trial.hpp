@@ -26,7 +26,8 @@ inline Trial gemm_trial(const DeviceInfo& device, const MmaInstruction& row) {
   if (row.isa.has_tma) {
     p.bm = 96;
     p.bn = 128;
-    p.warps = p.stages = 8;
+    p.warps = 8;
+    p.stages = type.bytes() == 2 ? 7 : 8;  // so that there is room to try stmatrix too
   } else {
     p = fitted_tile(device, row, {type, Op::none, Op::none, 8192, 8192, 8192, 1, {}, {}, 0, {}}, p);
     p.stages = std::min(p.stages, local_room(device, row) / stage_bytes(p, type, row));
