@@ -3,7 +3,7 @@
 //   TWO_PARTS=0
 //
 // Launch GemmTensor with
-//   global size ((m + 63) / 64 * ((n / 1 + 63) / 64) * 1 * batch * 128)
+//   global size ((m + 63) / 64 * ((n + 63) / 64) * batch * 128)
 //   work-group (128)
 //   and room for its 36864 bytes of local memory
 //
@@ -27,22 +27,20 @@ ushort kgen_to_half_from_float(const float a) {
 #define BM 64
 #define BN 64
 #define BAND 8
-#define SPLITS 1
-#define INTERLEAVE 1
 
 // C = alpha * op(A) * op(B) + beta * C, for the m x n elements from (first_row, first_column) on.
 // With TMA, each group needs 1024 bytes of `workspace`, aligned to 128.
-// Part s of matrix `item` goes to matrix item * SPLITS + s of C.
+// Part s of matrix `item` goes to matrix item * splits + s of C. If SPLITS or INTERLEAVE is above 1, an argument
+// gives its value.
 __kernel __attribute__((reqd_work_group_size(128, 1, 1)))
 void GemmTensor(const int m, const int n, const int k, const int batch, const __global half* a, const long a_offset,
     const long a_ld, const long a_stride, const __global half* b, const long b_offset, const long b_ld,
     const long b_stride, __global uchar* workspace, const long workspace_offset, const int first_row,
     const int first_column, const float alpha, const float beta, __global half* c, const long c_offset,
     const long c_ld, const long c_stride) {
-  const int set_columns = n / INTERLEAVE;
   const int down = kgen_ceil_div_int(m, BM);
-  const int across = kgen_ceil_div_int(set_columns, BN);
-  const int jobs = down * across * SPLITS * batch;
+  const int across = kgen_ceil_div_int(n, BN);
+  const int jobs = down * across * batch;
   __local ushort __attribute__((aligned(16))) a_tiles[9216];
   __local ushort __attribute__((aligned(16))) b_tiles[9216];
   if ((int)get_group_id(0) < jobs) {
@@ -56,7 +54,7 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
     const int own_j = (band_start + in_band % band_width) * BN;
     const int i = own_i;
     const int j = own_j;
-    const int index = part / SPLITS;
+    const int index = part;
     const int steps = kgen_ceil_div_int(k, 64);
     #pragma promote_to_registers
     float sum[32];
@@ -114,7 +112,7 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
           }
         }
         const __global half* matrix_1 = b + b_offset + index * b_stride;
-        if (j >= 0 && j <= set_columns - 64 && (p >= 0 && p <= k - 64)) {
+        if (j >= 0 && j <= n - 64 && (p >= 0 && p <= k - 64)) {
           const __global half* corner = matrix_1 + (j * b_ld + p);
           #pragma unroll 4
           for (int pass = 0; pass < 4; pass++) {
@@ -130,7 +128,7 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
           for (int pass = 0; pass < 4; pass++) {
             const int line = j + (pass * 16 + ((int)get_local_id(0) >> 3));
             const int position = p + ((int)get_local_id(0) & 7) * 8;
-            if (line >= 0 && position >= 0 && line < set_columns && k - position >= 8) {
+            if (line >= 0 && position >= 0 && line < n && k - position >= 8) {
               const __global half* corner = matrix_1 + (j * b_ld + p);
               const uint4 run = *(const __global uint4*)(corner +
                   ((pass * 16 + ((int)get_local_id(0) >> 3)) * b_ld + ((int)get_local_id(0) & 7) * 8));
@@ -144,7 +142,7 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
                 const int line_1 = j + (pass * 16 + ((int)get_local_id(0) >> 3));
                 const int position_1 = p + (((int)get_local_id(0) & 7) * 8 + e);
                 ushort run = (ushort)0;
-                if (line_1 >= 0 && position_1 >= 0 && line_1 < set_columns && k - position_1 >= 1) {
+                if (line_1 >= 0 && position_1 >= 0 && line_1 < n && k - position_1 >= 1) {
                   run = *(const __global ushort*)(matrix_1 + (line_1 * b_ld + position_1));
                 }
                 const int row = pass * 16 + ((int)get_local_id(0) >> 3);
@@ -252,7 +250,7 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
       }
       if (is_wanted) {
         const __global half* matrix = b + b_offset + index * b_stride;
-        if (j >= 0 && j <= set_columns - 64 && (p_1 >= 0 && p_1 <= k - 64)) {
+        if (j >= 0 && j <= n - 64 && (p_1 >= 0 && p_1 <= k - 64)) {
           const __global half* corner = matrix + (j * b_ld + p_1);
           #pragma unroll 4
           for (int pass = 0; pass < 4; pass++) {
@@ -268,7 +266,7 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
           for (int pass = 0; pass < 4; pass++) {
             const int line = j + (pass * 16 + ((int)get_local_id(0) >> 3));
             const int position = p_1 + ((int)get_local_id(0) & 7) * 8;
-            if (line >= 0 && position >= 0 && line < set_columns && k - position >= 8) {
+            if (line >= 0 && position >= 0 && line < n && k - position >= 8) {
               const __global half* corner = matrix + (j * b_ld + p_1);
               const uint4 run = *(const __global uint4*)(corner +
                   ((pass * 16 + ((int)get_local_id(0) >> 3)) * b_ld + ((int)get_local_id(0) & 7) * 8));
@@ -282,7 +280,7 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
                 const int line_1 = j + (pass * 16 + ((int)get_local_id(0) >> 3));
                 const int position_1 = p_1 + (((int)get_local_id(0) & 7) * 8 + e);
                 ushort run = (ushort)0;
-                if (line_1 >= 0 && position_1 >= 0 && line_1 < set_columns && k - position_1 >= 1) {
+                if (line_1 >= 0 && position_1 >= 0 && line_1 < n && k - position_1 >= 1) {
                   run = *(const __global ushort*)(matrix + (line_1 * b_ld + position_1));
                 }
                 const int row = pass * 16 + ((int)get_local_id(0) >> 3);
@@ -320,7 +318,7 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
         const int line = j - own_j + (own_row + _r / 8 * 16);
         const int position = i - own_i + (own_column + (_r % 4 + _r / 4 % 2 * 32));
         const ushort run = (ushort)(results[_r / 2] >> (_r % 2 * 16));
-        if (line >= 0 && position >= 0 && line < set_columns - own_j && m - own_i - position >= 1) {
+        if (line >= 0 && position >= 0 && line < n - own_j && m - own_i - position >= 1) {
           *(__global ushort*)(matrix + (line * c_ld + position)) = run;
         }
       }
@@ -346,7 +344,7 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
         const int line = j - own_j + 32 + (own_row_1 + _r / 8 * 16);
         const int position = i - own_i + (own_column_1 + (_r % 4 + _r / 4 % 2 * 32));
         const ushort run = (ushort)(results_1[_r / 2] >> (_r % 2 * 16));
-        if (line >= 0 && position >= 0 && line < set_columns - own_j && m - own_i - position >= 1) {
+        if (line >= 0 && position >= 0 && line < n - own_j && m - own_i - position >= 1) {
           *(__global ushort*)(matrix_1 + (line * c_ld + position)) = run;
         }
       }
@@ -366,7 +364,7 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
           const int line = j - own_j + (own_row + _r / 8 * 16);
           const int position = i - own_i + (own_column + (_r % 4 + _r / 4 % 2 * 32));
           ushort run = (ushort)0;
-          if (line >= 0 && position >= 0 && line < set_columns - own_j && m - own_i - position >= 1) {
+          if (line >= 0 && position >= 0 && line < n - own_j && m - own_i - position >= 1) {
             run = *(__global ushort*)(matrix + (line * c_ld + position));
           }
           const float elements = kgen_to_float_from_half((ushort)(uint)run);
@@ -390,7 +388,7 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
         const int line = j - own_j + (own_row + _r / 8 * 16);
         const int position = i - own_i + (own_column + (_r % 4 + _r / 4 % 2 * 32));
         const ushort run = (ushort)(results[_r / 2] >> (_r % 2 * 16));
-        if (line >= 0 && position >= 0 && line < set_columns - own_j && m - own_i - position >= 1) {
+        if (line >= 0 && position >= 0 && line < n - own_j && m - own_i - position >= 1) {
           *(__global ushort*)(matrix + (line * c_ld + position)) = run;
         }
       }
@@ -409,7 +407,7 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
           const int line = j - own_j + 32 + (own_row_1 + _r / 8 * 16);
           const int position = i - own_i + (own_column_1 + (_r % 4 + _r / 4 % 2 * 32));
           ushort run = (ushort)0;
-          if (line >= 0 && position >= 0 && line < set_columns - own_j && m - own_i - position >= 1) {
+          if (line >= 0 && position >= 0 && line < n - own_j && m - own_i - position >= 1) {
             run = *(__global ushort*)(matrix_1 + (line * c_ld + position));
           }
           const float elements = kgen_to_float_from_half((ushort)(uint)run);
@@ -433,7 +431,7 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
         const int line = j - own_j + 32 + (own_row_1 + _r / 8 * 16);
         const int position = i - own_i + (own_column_1 + (_r % 4 + _r / 4 % 2 * 32));
         const ushort run = (ushort)(results_1[_r / 2] >> (_r % 2 * 16));
-        if (line >= 0 && position >= 0 && line < set_columns - own_j && m - own_i - position >= 1) {
+        if (line >= 0 && position >= 0 && line < n - own_j && m - own_i - position >= 1) {
           *(__global ushort*)(matrix_1 + (line * c_ld + position)) = run;
         }
       }

@@ -6,7 +6,7 @@
 //   work-group (32, 1, 1)
 //   and room for its 1536 bytes of local memory
 // Launch GemvSum with
-//   global size ((length + 7) / 8 * 32, 1, batch)
+//   global size ((length + 7) / 8 * 32, vectors, batch)
 //   work-group (32, 1, 1)
 //   and room for its 512 bytes of local memory
 //
@@ -64,13 +64,15 @@ cdouble2 kgen_to_cdouble2_from_cdouble(const double2 a) {
 
 // Each y has `length` elements, each a sum of `terms` products. Each group adds `slice` of them, a multiple of
 // the tile's side. With several slices, the sums go to `parts` and C is left to GemvSum. Element i of vector v
-// is at v * x_ld + i * x_inc. The vectors y are the columns of C, or its rows if `mirrored` is set.
+// is at v * x_ld + i * x_inc, and there are 1 to VECTORS `vectors`. The vectors y are the columns of C, or its
+// rows if `mirrored` is set.
 __kernel __attribute__((reqd_work_group_size(WGS, 1, 1)))
-void Gemv(const long length, const long terms, const long slice, const __global double2* restrict a,
-    const long a_offset, const long a_ld, const long a_stride, const int conjugate_a,
-    const __global double2* restrict x, const long x_offset, const long x_ld, const long x_stride, const long x_inc,
-    const int conjugate_x, __global double2* parts, const long parts_offset, const int mirrored, const double2 alpha,
-    const double2 beta, __global double2* c, const long c_offset, const long c_ld, const long c_stride) {
+void Gemv(const long length, const int vectors, const long terms, const long slice,
+    const __global double2* restrict a, const long a_offset, const long a_ld, const long a_stride,
+    const int conjugate_a, const __global double2* restrict x, const long x_offset, const long x_ld,
+    const long x_stride, const long x_inc, const int conjugate_x, __global double2* parts, const long parts_offset,
+    const int mirrored, const double2 alpha, const double2 beta, __global double2* c, const long c_offset,
+    const long c_ld, const long c_stride) {
   const long first = (long)get_group_id(0) * TILE_N;
   const int items_i = WGS;
   const int items_j = WGS / items_i;
@@ -187,7 +189,7 @@ void Gemv(const long length, const long terms, const long slice, const __global 
     const long vector = (long)(output / TILE_N);
     const long wanted = first + output % TILE_N;
     const long i = wanted;
-    if (i >= wanted && i < length) {
+    if (i >= wanted && i < length && vector < (long)VECTORS) {
       const double2 sum = conjugate_a != 0 ? kgen_conj_cdouble(total) : total;
       if (terms > slice) {
         parts[parts_offset + (((long)get_group_id(2) * VECTORS + vector) * (long)get_num_groups(1) +
@@ -208,15 +210,15 @@ void Gemv(const long length, const long terms, const long slice, const __global 
 
 // Adds up the slices that Gemv left in `parts`.
 __kernel __attribute__((reqd_work_group_size(WGS, 1, 1)))
-void GemvSum(const long length, const long slices, const __global double2* parts, const long parts_offset,
-    const int mirrored, const double2 alpha, const double2 beta, __global double2* c, const long c_offset,
-    const long c_ld, const long c_stride) {
+void GemvSum(const long length, const int vectors, const long slices, const __global double2* parts,
+    const long parts_offset, const int mirrored, const double2 alpha, const double2 beta, __global double2* c,
+    const long c_offset, const long c_ld, const long c_stride) {
   const long first = (long)get_group_id(0) * SUM_OUTPUTS;
   const long vector = (long)get_group_id(1);
   const long item = (long)get_group_id(2);
   const int way = (int)get_local_id(0) / SUM_OUTPUTS;
   const int mine = (int)get_local_id(0) % SUM_OUTPUTS;
-  const long start = parts_offset + (item * VECTORS + vector) * slices * length + min(first + mine, length - 1L);
+  const long start = parts_offset + (item * vectors + vector) * slices * length + min(first + mine, length - 1L);
   double2 sum = (double2)(0.0, 0.0);
   #pragma unroll 4
   for (long slice = (long)way; slice < slices; slice += (long)(WGS / SUM_OUTPUTS)) {

@@ -6,7 +6,7 @@
 //   work-group (64, 1, 1)
 //   and room for its 1024 bytes of local memory
 // Launch GemvSum with
-//   global size ((length + 7) / 8 * 64, 1, batch)
+//   global size ((length + 7) / 8 * 64, vectors, batch)
 //   work-group (64, 1, 1)
 //   and room for its 256 bytes of local memory
 //
@@ -14,9 +14,10 @@
 
 // Each y has `length` elements, each a sum of `terms` products. Each group adds `slice` of them, a multiple of
 // the tile's side. With several slices, the sums go to `parts` and C is left to GemvSum. Element i of vector v
-// is at v * x_ld + i * x_inc. The vectors y are the columns of C, or its rows if `mirrored` is set.
+// is at v * x_ld + i * x_inc, and there are 1 to VECTORS `vectors`. The vectors y are the columns of C, or its
+// rows if `mirrored` is set.
 __kernel __attribute__((reqd_work_group_size(64, 1, 1)))
-void Gemv(const long length, const long terms, const long slice, const __global float* restrict a,
+void Gemv(const long length, const int vectors, const long terms, const long slice, const __global float* restrict a,
     const long a_offset, const long a_ld, const long a_stride, const int conjugate_a,
     const __global float* restrict x, const long x_offset, const long x_ld, const long x_stride, const long x_inc,
     const int conjugate_x, __global float* parts, const long parts_offset, const int mirrored, const float alpha,
@@ -78,7 +79,7 @@ void Gemv(const long length, const long terms, const long slice, const __global 
     const long vector = (long)(output / 8);
     const long wanted = first + output % 8 - output % 4;
     const long i = min(wanted, length - 4L) + output % 4;
-    if (i >= wanted && i < length) {
+    if (i >= wanted && i < length && vector < 1L) {
       const float sum = total;
       if (terms > slice) {
         parts[parts_offset + (((long)get_group_id(2) + vector) * (long)get_num_groups(1) +
@@ -99,15 +100,15 @@ void Gemv(const long length, const long terms, const long slice, const __global 
 
 // Adds up the slices that Gemv left in `parts`.
 __kernel __attribute__((reqd_work_group_size(64, 1, 1)))
-void GemvSum(const long length, const long slices, const __global float* parts, const long parts_offset,
-    const int mirrored, const float alpha, const float beta, __global float* c, const long c_offset, const long c_ld,
-    const long c_stride) {
+void GemvSum(const long length, const int vectors, const long slices, const __global float* parts,
+    const long parts_offset, const int mirrored, const float alpha, const float beta, __global float* c,
+    const long c_offset, const long c_ld, const long c_stride) {
   const long first = (long)get_group_id(0) * 8L;
   const long vector = (long)get_group_id(1);
   const long item = (long)get_group_id(2);
   const int way = (int)get_local_id(0) / 8;
   const int mine = (int)get_local_id(0) % 8;
-  const long start = parts_offset + (item + vector) * slices * length + min(first + mine, length - 1L);
+  const long start = parts_offset + (item * vectors + vector) * slices * length + min(first + mine, length - 1L);
   float sum = 0.0f;
   #pragma unroll 4
   for (long slice = (long)way; slice < slices; slice += 8L) {

@@ -6,7 +6,7 @@
 //   work-group (256, 1, 1)
 //   and room for its 4096 bytes of local memory
 // Launch GemvSum with
-//   global size ((length + 7) / 8 * 256, 1, batch)
+//   global size ((length + 7) / 8 * 256, vectors, batch)
 //   work-group (256, 1, 1)
 //   and room for its 1024 bytes of local memory
 //
@@ -21,9 +21,10 @@
 
 // Each y has `length` elements, each a sum of `terms` products. Each group adds `slice` of them, a multiple of
 // the tile's side. With several slices, the sums go to `parts` and C is left to GemvSum. Element i of vector v
-// is at v * x_ld + i * x_inc. The vectors y are the columns of C, or its rows if `mirrored` is set.
+// is at v * x_ld + i * x_inc, and there are 1 to VECTORS `vectors`. The vectors y are the columns of C, or its
+// rows if `mirrored` is set.
 __kernel __attribute__((reqd_work_group_size(WGS, 1, 1)))
-void Gemv(const long length, const long terms, const long slice, const __global float* restrict a,
+void Gemv(const long length, const int vectors, const long terms, const long slice, const __global float* restrict a,
     const long a_offset, const long a_ld, const long a_stride, const int conjugate_a,
     const __global float* restrict x, const long x_offset, const long x_ld, const long x_stride, const long x_inc,
     const int conjugate_x, __global float* parts, const long parts_offset, const int mirrored, const float alpha,
@@ -130,7 +131,7 @@ void Gemv(const long length, const long terms, const long slice, const __global 
     const long vector = (long)(output / TILE_M);
     const long wanted = first + output % TILE_M - output % VW;
     const long i = min(wanted, length - VW) + output % VW;
-    if (i >= wanted && i < length) {
+    if (i >= wanted && i < length && vector < (long)VECTORS) {
       const float sum = total;
       if (terms > slice) {
         parts[parts_offset + (((long)get_group_id(2) * VECTORS + vector) * (long)get_num_groups(1) +
@@ -151,15 +152,15 @@ void Gemv(const long length, const long terms, const long slice, const __global 
 
 // Adds up the slices that Gemv left in `parts`.
 __kernel __attribute__((reqd_work_group_size(WGS, 1, 1)))
-void GemvSum(const long length, const long slices, const __global float* parts, const long parts_offset,
-    const int mirrored, const float alpha, const float beta, __global float* c, const long c_offset, const long c_ld,
-    const long c_stride) {
+void GemvSum(const long length, const int vectors, const long slices, const __global float* parts,
+    const long parts_offset, const int mirrored, const float alpha, const float beta, __global float* c,
+    const long c_offset, const long c_ld, const long c_stride) {
   const long first = (long)get_group_id(0) * SUM_OUTPUTS;
   const long vector = (long)get_group_id(1);
   const long item = (long)get_group_id(2);
   const int way = (int)get_local_id(0) / SUM_OUTPUTS;
   const int mine = (int)get_local_id(0) % SUM_OUTPUTS;
-  const long start = parts_offset + (item * VECTORS + vector) * slices * length + min(first + mine, length - 1L);
+  const long start = parts_offset + (item * vectors + vector) * slices * length + min(first + mine, length - 1L);
   float sum = 0.0f;
   #pragma unroll 4
   for (long slice = (long)way; slice < slices; slice += (long)(WGS / SUM_OUTPUTS)) {

@@ -1,6 +1,8 @@
 // Which way of a product the estimate chooses, and that every way is right.
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <numeric>
+#include <set>
 
 #include "kgen/blas/routines/band_product.hpp"
 #include "kgen/blas/routines/gemm.hpp"
@@ -41,6 +43,7 @@ TEST_CASE("on Hopper, each path gets the products that it is made for") {
   const kgen::test::ScopedVariable unset("KGEN_TENSOR_CORES", "");
   CHECK(kind_for(product(kgen::f32, 4096, 4096, 4096)) == "pipelined");
   CHECK(kind_for(product(kgen::f32, 4608, 1, 4096)) == "gemv");
+  CHECK(kind_for(product(kgen::f32, 512, 1, 512)) == "gemv");
   CHECK(kind_for(product(kgen::f32, 4, 8192, 8192)) == "gemv");
   CHECK(kind_for(product(kgen::f32, 16, 5, 16)) == "pipelined");
   CHECK(kind_for(product(kgen::f16, 4096, 1, 14336)) == "gemv");
@@ -61,6 +64,53 @@ TEST_CASE("on Hopper, each path gets the products that it is made for") {
   CHECK(kind_for(product(kgen::f32, 1536, 1400, 520), inexact) == "wgmma");
   CHECK(kind_for(product(kgen::f32, 64, 64, 64), inexact) == "pipelined");
   CHECK(kind_for(product(kgen::complex_f32, 2048, 2048, 2048), inexact) == "pipelined as reals");
+}
+
+TEST_CASE("a few kernels serve a layer at every number of tokens, nearly as fast as all of them would") {
+  const kgen::test::ScopedVariable unset("KGEN_TENSOR_CORES", "");
+  const auto engine = engine_for();
+  Plan plan(*engine);
+  const auto time_of = [](const Offers::Offer& offer) {
+    return nanoseconds(offer.work, facts_of(offer.work.kind).rates);
+  };
+  for (const Index m : {4096, 11008}) {
+    std::set<std::string> kernels;
+    std::vector<double> losses;
+    for (Index n = 1; n <= 2048; n += 1 + n / 8) {
+      GemmProblem gemm = product(kgen::f16, m, n, 4096);
+      gemm.op_a = Op::transpose, gemm.a.ld = gemm.k;
+      const Offers::Offer chosen = fastest(plan, gemm, offer_all);
+      const bool is_gemv = chosen.work.kind == KernelKind::gemv;
+      kernels.insert(is_gemv ? std::to_string(NarrowProduct(gemm, false).kernel_vectors()) : chosen.way->name());
+      double& loss = losses.emplace_back(1);
+      for (const Offers::Offer& other : all_offers(plan, gemm, offer_tensor_cores))
+        loss = std::max(loss, time_of(chosen) / time_of(other));
+    }
+    CHECK(kernels.size() <= 10);
+    CHECK(*std::max_element(losses.begin(), losses.end()) <= 1.2);
+    CHECK(std::accumulate(losses.begin(), losses.end(), 0.0) < 1.04 * static_cast<double>(losses.size()));
+  }
+}
+
+TEST_CASE("products that differ only in their splits, or in their number of vectors, share a build") {
+  int builds = 0;
+  const auto engine = make_engine(
+      std::make_shared<kgen::tools::DescribedDevice>(nvidia(), [&](const kgen::Source&) { ++builds; }), nullptr, {});
+  const auto builds_for = [&](const GemmWay& way, Index n) {
+    Plan plan(*engine);
+    builds = 0;
+    way.add_launches(plan, product(kgen::f16, 512, n, 1000));
+    plan.submit({});
+    return builds;
+  };
+  TensorWay tiles(&kgen::mma_instruction(0, kgen::f16), {});
+  tiles.parameters.splits = tiles.parameters.interleave = 2;
+  CHECK(builds_for(tiles, 64) == 2);
+  tiles.parameters.splits = 3, tiles.parameters.interleave = 8;
+  CHECK(builds_for(tiles, 64) == 0);
+  CHECK(last_choice(*engine).settings.at("SPLITS") == 3);
+  CHECK(builds_for(GemvWay(), 5) == 1);
+  for (const Index n : {6, 7, 8}) CHECK(builds_for(GemvWay(), n) == 0);
 }
 
 TEST_CASE("a very long band is swept in many panels, each far narrower than a layer is high") {

@@ -88,10 +88,11 @@ class KernelCache {
 
   [[nodiscard]] const Device& device() const { return *device_; }
 
-  /// Builds each key's program once. A thread that builds holds up only those that want the same kernel.
+  /// Builds each key's program once, and keys with the same source share it. A thread that builds holds up only those
+  /// that want the same kernel.
   const BuiltFamily& find_or_build(KernelKey key, Callback<Source()> generate, Callback<Settings()> settings) {
     const std::string_view family = key.family;
-    Slot& slot = slot_for(std::move(key));
+    Slot& slot = slot_for(slots_, std::move(key));
     const std::lock_guard lock(slot.mutex);
     if (slot.built) return *slot.built;
     if (slot.refusal && slot.era == era_) std::rethrow_exception(slot.refusal);
@@ -99,7 +100,7 @@ class KernelCache {
     slot.era = era_;
     try {
       const Source source = generate();
-      return slot.built.emplace(BuiltFamily{{std::string(family), settings()}, build(family, source)});
+      return slot.built.emplace(BuiltFamily{{std::string(family), settings()}, find_or_build(family, source)});
     } catch (const ParameterError&) {
       slot.refusal = std::current_exception();  // the same parameters would be refused again
     } catch (const Misfit&) {
@@ -141,6 +142,18 @@ class KernelCache {
     std::uint64_t era = 0;
   };
 
+  struct ProgramSlot {
+    std::mutex mutex;
+    BuiltKernels entries;
+  };
+
+  BuiltKernels find_or_build(std::string_view family, const Source& source) {
+    ProgramSlot& slot = slot_for(programs_, cat({source.build_options, "\n", source.text}));
+    const std::lock_guard lock(slot.mutex);
+    if (slot.entries.empty()) slot.entries = build(family, source);
+    return slot.entries;
+  }
+
   /// The entries of a source, built and known to launch. Throws Misfit if they are not.
   [[nodiscard]] BuiltKernels build(std::string_view family, const Source& source) const {
     Misfit misfit;
@@ -169,14 +182,16 @@ class KernelCache {
     throw Misfit(std::move(misfit));
   }
 
-  Slot& slot_for(KernelKey key) {
+  template <class Slots>
+  typename Slots::mapped_type& slot_for(Slots& slots, typename Slots::key_type key) {
     const std::lock_guard lock(mutex_);
-    return slots_[std::move(key)];
+    return slots[std::move(key)];
   }
 
   std::shared_ptr<const Device> device_;
   std::mutex mutex_;
   std::unordered_map<KernelKey, Slot, KernelKey::Hash> slots_;
+  std::unordered_map<std::string, ProgramSlot> programs_;
   std::map<Allowance, DeviceInfo> smaller_devices_;
   std::map<std::string, std::uint64_t> epilogues_;
   std::atomic<std::uint64_t> era_ = 0;

@@ -50,7 +50,7 @@ inline Case gemv(const Request& request) {
   const Matrix matrix = gapped_matrix(request, rows, size_or(request.n, 2 * request["TILE_N"] + 3));
   const int terms = transpose ? matrix.one : matrix.two;
   const int length = transpose ? matrix.two : matrix.one;
-  const int vectors = request["VECTORS"];
+  const int vectors = std::max(1, request["VECTORS"] - (request.flag(1) ? 1 : 0));
   const int x_grain = request["ALIGNED_X"] != 0 ? request["VW"] : 1;
   const Vector xs{terms, request.awkward(x_grain), request["ALIGNED_X"] != 0 ? 1 : 1 + request.awkward(1)};
   const int x_ld = round_up(terms * xs.inc, x_grain);
@@ -86,16 +86,17 @@ inline Case gemv(const Request& request) {
     return arguments;
   };
   const int wgs = request["WGS"];
-  problem.launches = {{"Gemv",
-                       with_result({Long{length}, Long{terms}, Long{slice}, problem.add("a", a), Long{matrix.offset},
-                                    Long{matrix.ld}, Long{0}, conjugate ? 1 : 0, problem.add("x", x), Long{xs.offset},
-                                    Long{x_ld}, Long{0}, Long{xs.inc}, mirrored ? 1 : 0}),
-                       {ceil_div(length, request[transpose ? "TILE_N" : "TILE_M"]) * wgs, slices},
-                       {wgs, 1},
-                       {{"batch", 1}}}};
+  problem.launches = {
+      {"Gemv",
+       with_result({Long{length}, vectors, Long{terms}, Long{slice}, problem.add("a", a), Long{matrix.offset},
+                    Long{matrix.ld}, Long{0}, conjugate ? 1 : 0, problem.add("x", x), Long{xs.offset}, Long{x_ld},
+                    Long{0}, Long{xs.inc}, mirrored ? 1 : 0}),
+       {ceil_div(length, request[transpose ? "TILE_N" : "TILE_M"]) * wgs, slices},
+       {wgs, 1},
+       {{"batch", 1}}}};
   if (slices > 1) {
     problem.launches.push_back({"GemvSum",
-                                with_result({Long{length}, Long{slices}}),
+                                with_result({Long{length}, vectors, Long{slices}}),
                                 {ceil_div(length, std::min(wgs, 8)) * wgs, vectors},
                                 {wgs, 1},
                                 {{"batch", 1}}});

@@ -79,6 +79,9 @@ struct Work {
   double passed_bytes = 0;
   Index parts = 0;
 
+  /// Its main kernel is not one of the few that serve most shapes.
+  bool is_rare = false;
+
   void add_pass(double bytes, Index count = 1) {
     launches += count;
     passed_bytes += bytes;
@@ -112,10 +115,11 @@ inline double nanoseconds(const Work& work, const Rates& rates) {
          work.passed_bytes * rates.pass * femtosecond;
 }
 
-/// What ways are ranked by. gemv has a kernel for each number of vectors, so it must gain enough to repay those builds.
+/// What ways are ranked by. A kernel that serves few shapes must gain enough to repay its build: a rare tile a sixth of
+/// the time, and gemv, which has many tiles, half that of an empty call.
 inline double cost_of(const Work& work, const Rates& rates) {
   const bool is_gemv = work.kind == KernelKind::gemv || work.kind == KernelKind::cpu_gemv;
-  return nanoseconds(work, rates) + (is_gemv ? rates.call / 2.0 : 0);
+  return nanoseconds(work, rates) * (work.is_rare ? 1.2 : 1) + (is_gemv ? rates.call / 2.0 : 0);
 }
 
 /// A way to compute a product, as a fit sees it.

@@ -20,12 +20,13 @@ inline void launch_gemv(Plan& plan, const NarrowProduct& product) {
   const MatrixOperand& a = product.a;
   const MatrixOperand& x = product.x;
   plan.launch(entries[0], {groups, slices, gemm.batch},
-              gemm.with_result({length, gemm.k, slice, a.memory, a.offset, a.ld, a.stride, flag(product.conjugate_a),
-                                x.memory, x.offset, x.ld, x.stride, product.x_inc, flag(product.conjugate_x),
-                                partials.memory, partials.offset, flag(product.mirrored)}));
+              gemm.with_result({length, product.vectors, gemm.k, slice, a.memory, a.offset, a.ld, a.stride,
+                                flag(product.conjugate_a), x.memory, x.offset, x.ld, x.stride, product.x_inc,
+                                flag(product.conjugate_x), partials.memory, partials.offset, flag(product.mirrored)}));
   if (slices == 1) return;
-  plan.launch(entries[1], {ceil_div(length, p.sum_outputs()), product.vectors, gemm.batch},
-              gemm.with_result({length, slices, partials.memory, partials.offset, flag(product.mirrored)}));
+  plan.launch(
+      entries[1], {ceil_div(length, p.sum_outputs()), product.vectors, gemm.batch},
+      gemm.with_result({length, product.vectors, slices, partials.memory, partials.offset, flag(product.mirrored)}));
 }
 
 /// Every group reads all of x. So if that would take narrow loads, the vectors are first copied to aligned columns.
@@ -40,7 +41,11 @@ inline bool copies_vectors(const Plan& plan, const NarrowProduct& product) {
 }
 
 struct GemvWay : GemmWay {
-  [[nodiscard]] std::string name() const override { return "one pass"; }
+  explicit GemvWay(const blas_kernels::GemvParameters& modelled = {}) : model(modelled) {}
+
+  [[nodiscard]] std::string name() const override {
+    return shape_name({model.tile_m, model.tile_n}) + " vectors " + std::to_string(model.vectors);
+  }
 
   bool add_launches(Plan& plan, const GemmProblem& gemm) const override {
     NarrowProduct product(gemm, gemm.m < gemm.n);
@@ -57,6 +62,9 @@ struct GemvWay : GemmWay {
     launch_gemv(plan, product);
     return true;
   }
+
+  /// Only for its name, so that saved times of another kernel are not taken for this one's.
+  blas_kernels::GemvParameters model;
 };
 
 inline void offer_gemv(Plan& plan, const GemmProblem& gemm, Offers& offers) {
@@ -65,9 +73,10 @@ inline void offer_gemv(Plan& plan, const GemmProblem& gemm, Offers& offers) {
   if (product.vectors > plan.most_groups(1) || gemm.batch > plan.most_groups(2)) return;
   const bool copies = copies_vectors(plan, product);
   if (copies) product.x = {}, product.x_inc = 1;
-  Work work = gemv_work(plan, product);
+  const auto p = fitted_gemv(plan, product, model_gemv(plan, product));
+  Work work = gemv_work(plan, product, p);
   if (copies) work.add_pass(static_cast<double>(2 * gemm.k * product.vectors * gemm.batch * bytes_of(gemm.type)));
-  offers.add(GemvWay(), work);
+  offers.add(GemvWay(p), work);
 }
 
 }  // namespace kgen::detail::blas

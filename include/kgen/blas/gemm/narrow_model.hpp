@@ -30,6 +30,10 @@ struct NarrowProduct {
     if (vectors == 1) x.ld = 0;
   }
 
+  /// The kernel's VECTORS. Each value needs a build, so there are only a few.
+  [[nodiscard]] int kernel_vectors() const {
+    return power_of_two_covering(vectors, 1, blas_kernels::GemvParameters::most_vectors);
+  }
   [[nodiscard]] bool a_aligned_to(int lanes) const { return a.aligned_to(lanes) && (transpose || length % lanes == 0); }
   [[nodiscard]] bool x_aligned_to(int lanes) const { return x_inc == 1 && x.aligned_to(lanes); }
 
@@ -52,6 +56,7 @@ struct NarrowProduct {
 inline blas_kernels::GemvParameters model_several_vectors(const Plan& plan, const NarrowProduct& product) {
   const GemmProblem& gemm = product.gemm;
   const GpuFacts& facts = plan.engine().gpu_facts;
+  const int vectors = product.kernel_vectors();
   const Index register_bytes = 4 * Index{facts.registers};
   const Index sum_bytes = bytes_of(gemm.type.arithmetic());
   blas_kernels::GemvParameters p;
@@ -60,13 +65,13 @@ inline blas_kernels::GemvParameters model_several_vectors(const Plan& plan, cons
   // All the sums pass through local memory.
   const Index room = std::min(register_bytes / 4, static_cast<Index>(local_budget(plan.device(), p.wgs)) / p.wgs);
   int outputs = 8;
-  while (outputs > 1 && outputs * product.vectors * sum_bytes > room) outputs /= 2;
+  while (outputs > 1 && Index{outputs} * vectors * sum_bytes > room) outputs /= 2;
   const int each = power_of_two_covering(register_bytes / 8 / sum_bytes, 1, 32);
   p.vw = std::min(widest_load(plan, gemm.type), product.transpose ? each : outputs);
   if (product.transpose) {
-    outputs = std::min({outputs, each / p.vw, power_of_two_covering(2 * product.vectors, 1, 8)});
+    outputs = std::min({outputs, each / p.vw, 2 * vectors});
     // With so much arithmetic for each load, a work-item should not stand idle while it waits.
-    p.ahead = flag(facts.has_measured_tiles && product.vectors * p.vw >= 64);
+    p.ahead = flag(facts.has_measured_tiles && vectors * p.vw >= 64);
     // The fewer work-items share a sum, the less it costs to finish, so long as there are enough to fill the device.
     const Index cores = ceil_div(plan.device().compute_units, facts.units_in_core);
     const bool plenty = product.length * gemm.batch / outputs * 32 >= p.fill * cores * p.wgs;
@@ -92,7 +97,7 @@ inline blas_kernels::GemvParameters model_gemv(const Plan& plan, const NarrowPro
     p.wgs = 1;
     // The sums of all the vectors stay in registers, beside a tile of A.
     int runs = 8;
-    while (runs > 1 && runs * product.vectors > plan.device().float_lanes) runs /= 2;
+    while (runs > 1 && runs * product.kernel_vectors() > plan.device().float_lanes) runs /= 2;
     p.tile_m = p.vw * (product.transpose ? 1 : runs);
     p.tile_n = product.transpose ? runs : 16 / runs;
     p.fill = 1;
@@ -104,10 +109,10 @@ inline blas_kernels::GemvParameters model_gemv(const Plan& plan, const NarrowPro
   // fill the device, or are short. Other vendors' compilers may not fit groups of that size.
   const int strip = 8 * p.vw;
   const Index strips = ceil_div(rows, strip) * product.gemm.batch;
-  const bool by_strips = plan.device().compute_capability > 0 && !product.transpose && columns >= 1024 &&
+  const bool by_strips = plan.device().compute_capability > 0 && !product.transpose && columns >= 256 &&
                          (4 * strips >= 3 * units || columns <= 2048) && strips <= 2 * units;
   if (by_strips) {
-    p.wgs = group_size(plan, strips > units ? 512 : 1024);
+    p.wgs = group_size(plan, power_of_two_covering(columns / 2 + 1, 256, strips > units ? 512 : 1024));
     p.tile_m = strip;
     p.tile_n = p.wgs * 4 / std::max(4, p.vw);
     p.fill = 1;
@@ -123,7 +128,7 @@ inline blas_kernels::GemvParameters model_gemv(const Plan& plan, const NarrowPro
 /// Sets the parameters that describe the problem.
 inline blas_kernels::GemvParameters fitted_gemv(const Plan& plan, const NarrowProduct& product,
                                                 blas_kernels::GemvParameters p) {
-  p.vectors = static_cast<int>(product.vectors);
+  p.vectors = product.kernel_vectors();
   p.transpose = product.transpose;
   fit_width(plan, p, [&](int lanes) { return product.a_aligned_to(lanes); });
   if (!p.transpose && product.length < p.vw) {
@@ -163,9 +168,8 @@ struct GemvGrid {
   Index slices = 0;
 };
 
-inline Work gemv_work(const Plan& plan, const NarrowProduct& product) {
+inline Work gemv_work(const Plan& plan, const NarrowProduct& product, const blas_kernels::GemvParameters& p) {
   const GemmProblem& gemm = product.gemm;
-  const auto p = fitted_gemv(plan, product, model_gemv(plan, product));
   const GemvGrid grid(plan, product, p);
   const Index outputs = p.transpose ? p.tile_n : p.tile_m;
   const Index items_down = std::min(p.wgs, p.tile_m / p.vw);

@@ -122,6 +122,13 @@ class TensorGemm {
     plan_split_k_reduction(plan_, panel, partials.c, p.splits);
   }
 
+  /// All values of SPLITS and INTERLEAVE above 1 get the same source, and so one build.
+  static Program shared_kernel(Type type, TensorParameters p, const Epilogue& epilogue) {
+    p.validate();
+    for (int* count : {&p.splits, &p.interleave}) *count = std::min(*count, 2);
+    return blas_kernels::gemm_tensor_with(type, p, epilogue);
+  }
+
   void launch(const GemmProblem& gemm, TensorParameters p, Index top, Index column) {
     const Index lanes = TensorParameters::aligned_lanes(gemm.result_type());
     p.aligned = gemm.m % lanes == 0 && gemm.c.aligned_to(lanes);
@@ -138,11 +145,15 @@ class TensorGemm {
     }
     const MatrixOperand& a = gemm.a;
     const MatrixOperand& b = gemm.b;
-    plan_.launch(plan_.kernels(tensor_family, blas_kernels::gemm_tensor_with, gemm.type, p, gemm.fusion.variant,
-                               gemm.fusion.epilogue())[0],
-                 {groups},
-                 gemm.with_result({gemm.m, gemm.n, gemm.k, gemm.batch, a.memory, a.offset, a.ld, a.stride, b.memory,
-                                   b.offset, b.ld, b.stride, workspace_.memory, workspace_.offset, top, column}));
+    HostArguments arguments{gemm.m,   gemm.n,   gemm.k,   gemm.batch, a.memory, a.offset,          a.ld,
+                            a.stride, b.memory, b.offset, b.ld,       b.stride, workspace_.memory, workspace_.offset,
+                            top,      column};
+    for (const int count : {p.splits, p.interleave}) {
+      if (count > 1) arguments.emplace_back(count);
+    }
+    plan_.launch(
+        plan_.kernels(tensor_family, shared_kernel, gemm.type, p, gemm.fusion.variant, gemm.fusion.epilogue())[0],
+        {groups}, gemm.with_result(arguments));
   }
 
   Plan& plan_;
@@ -193,8 +204,10 @@ inline void offer_tensor_cores(Plan& plan, const GemmProblem& gemm, Offers& offe
   if (!product.fit()) return;
   if (plan.is_tuned()) return offers.add(TensorWay(nullptr, {}), work_of(plan, gemm, KernelKind::mma));
   const auto offer_on = [&](const MmaInstruction& row) {
-    product.for_each_way(row,
-                         [&](const TensorParameters& p, const Work& work) { offers.add(TensorWay(&row, p), work); });
+    product.for_each_way(row, [&](const TensorParameters& p, Work work) {
+      work.is_rare = row.isa.has_tma && bytes_of(gemm.type) == 2 && !is_usual_hopper_tile(gemm, p);
+      offers.add(TensorWay(&row, p), work);
+    });
   };
   int to_pass = offers.failed_rows;
   const auto rows = rows_of(plan.engine(), gemm.type);

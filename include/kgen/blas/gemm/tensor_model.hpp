@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "kgen/blas/gemm/split_k.hpp"
 #include "kgen/blas/gemm/tile_room.hpp"
@@ -58,11 +60,12 @@ inline void for_each_hopper_tile(const GemmProblem& gemm, TensorParameters p,
     p.bn = bn;
     p.warps = warps;
     p.teams = teams;
+    const int staging = bytes_of(gemm.result_type()) == 2 ? warps * teams * tiles::staging_bytes : 0;
     // The warps of a product in double share out its columns too, so it has fewer widths.
     for (p.bm = 256; p.bm >= 32; p.bm -= gemm.type == f64 ? 32 : 16) {
       if (!fits_hoppers_registers(p, gemm.type) || (p.two_parts && p.bm > 128)) continue;
       if (gemm.fusion.has_body() && p.bm * p.bn > 160 * 32 * p.warps) continue;  // the user's code needs registers too
-      p.stages = std::min(8, 224 * 1024 / 128 / (p.loaded_rows(gemm.type) + p.bn));
+      p.stages = std::min(8, (224 * 1024 - staging) / 128 / (p.loaded_rows(gemm.type) + p.bn));
       for (p.interleave = 1; p.interleave <= most_sets && can_interleave(gemm, p); p.interleave *= 2) visit(p);
     }
   };
@@ -71,6 +74,14 @@ inline void for_each_hopper_tile(const GemmProblem& gemm, TensorParameters p,
   if (bytes_of(gemm.type) > 2) return;
   each_height(256, 8, 1);
   if (bytes_of(gemm.type) == 2 && bytes_of(gemm.result_type()) <= 2) each_height(128, 4, 2);
+}
+
+/// Whether it is one of the few tiles of 16-bit numbers that together come nearest to the best of all, by the estimate.
+inline bool is_usual_hopper_tile(const GemmProblem& gemm, const TensorParameters& p) {
+  constexpr std::array<std::pair<int, int>, 6> usual = {
+      {{64, 64}, {128, 64}, {128, 128}, {160, 128}, {224, 128}, {256, 128}}};
+  if (p.teams > 1) return p.bm == (gemm.fusion.has_body() ? 160 : 192);
+  return std::find(usual.begin(), usual.end(), std::pair(p.bm, p.bn)) != usual.end();
 }
 
 /// Without TMA: the largest tile that fits a work-item's registers and leaves every compute unit some, and then the

@@ -62,7 +62,8 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
   k.describe(
       "C = alpha * op(A) * op(B) + beta * C, for the m x n elements from (first_row, first_column) on.\n"
       "With TMA, each group needs 1024 bytes of `workspace`, aligned to 128.\n"
-      "Part s of matrix `item` goes to matrix item * SPLITS + s of C.");
+      "Part s of matrix `item` goes to matrix item * splits + s of C. If SPLITS or INTERLEAVE is above 1, an argument\n"
+      "gives its value.");
   const Value m = k.scalar("m", i32);
   const Value n = k.scalar("n", i32);
   const Value size_k = k.scalar("k", i32);
@@ -73,12 +74,14 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
   Pipeline pipe(k, mma, p.stages, workspace + k.scalar("workspace_offset", i64), p.ping_pong());
   const Value first_row = k.scalar("first_row", i32);
   const Value first_column = k.scalar("first_column", i32);
+  const bool interleaved = p.interleave > 1;
+  const Value splits = p.splits > 1 ? k.scalar("splits", i32) : k.literal(i32, 1);
+  const Value interleave = interleaved ? k.scalar("interleave", i32) : k.literal(i32, 1);
   const GemmResult result(program, k, real.bytes() == 1 ? row.accumulator_type : real, i64, epilogue);
 
   // Interleaved sets of columns are taken for a batch.
-  const bool interleaved = p.interleave > 1;
-  const Value matrices = interleaved ? c.interleave : batch;
-  const Value set_columns = k.let("set_columns", n / c.interleave);
+  const Value matrices = interleaved ? interleave : batch;
+  const Value set_columns = interleaved ? k.let("set_columns", n / interleave) : n;
   const auto operand = [&](const MatrixArgument& of, const Value& side, const Operand& stride, const Value& ld,
                            bool along_k) {
     return Tensor(k, of.buffer + of.offset, {matrices, side, size_k},
@@ -86,14 +89,14 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
                   Align{static_cast<std::size_t>(p.alignment)});
   };
   const Tensor all_a = operand(a, m, interleaved ? Operand(0) : a.stride, a.ld, p.transpose_a);
-  const Tensor all_b = operand(b, set_columns, interleaved ? b.ld : b.stride, b.ld * p.interleave, !p.transpose_b);
+  const Tensor all_b = operand(b, set_columns, interleaved ? b.ld : b.stride, b.ld * interleave, !p.transpose_b);
 
   // Lines past m or n reach only sums that are never stored. An epilogue still sees those.
   const auto spare = [&](bool along_k) { return along_k && !epilogue.body ? SpareLines::unused : SpareLines::zeros; };
 
   const Value down = k.let("down", ceil_div(m, c.bm));
   const Value across = k.let("across", ceil_div(set_columns, c.bn));
-  pipe.run_as_grid(down * across * c.splits * matrices, 1, [&](Value job) {
+  pipe.run_as_grid(down * across * splits * matrices, 1, [&](Value job) {
     const Value part = k.let("part", job / (down * across));
     const Value tile = k.let("tile", job - part * (down * across));
     const Value band_start = k.let("band_start", tile / (c.band * down) * c.band);
@@ -107,15 +110,15 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
     };
     const Value i = k.let("i", moved_back(p.transpose_a, own_i, m - c.bm));
     const Value j = k.let("j", moved_back(!p.transpose_b, own_j, set_columns - c.bn));
-    const Value index = k.let("index", part / c.splits);
+    const Value index = k.let("index", part / splits);
 
     // How far a set's columns start after the widest boundary that is common to them.
-    const Value apart = b.ld * c.interleave | bk;
+    const Value apart = b.ld * interleave | bk;
     const Value lead = interleaved ? k.let("lead", convert((b.offset + index * b.ld) & ((apart & -apart) - 1), i32))
                                    : k.literal(i32, 0);
     const Value steps = k.let("steps", ceil_div(lead + size_k, bk));
-    const Value split = p.splits == 1 ? k.literal(i32, 0) : part % c.splits;
-    const auto start_of = [&](const Value& number) { return number * steps / p.splits * bk - lead; };
+    const Value split = p.splits == 1 ? k.literal(i32, 0) : part % splits;
+    const auto start_of = [&](const Value& number) { return number * steps / splits * bk - lead; };
 
     const Tile sum(k, "sum", row.accumulator_type, mma.c(p.bn, p.bm), 0);
     pipe.for_("p", start_of(split), start_of(split + 1), bk, [&](Value at) {
@@ -133,8 +136,8 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
     const Value item = k.let("item", convert(interleaved ? split : part, i64));
     const Value left = k.let("left", convert(interleaved ? first_column + index : first_column, i64));
     const std::size_t bytes = out.buffer.type().bytes();
-    const Value corner = out.offset + item * out.stride + (left + own_j * p.interleave) * out.ld + (first_row + own_i);
-    const Tensor own_c(k, out.buffer + corner, {set_columns - own_j, m - own_i}, {out.ld * p.interleave, 1},
+    const Value corner = out.offset + item * out.stride + (left + own_j * interleave) * out.ld + (first_row + own_i);
+    const Tensor own_c(k, out.buffer + corner, {set_columns - own_j, m - own_i}, {out.ld * interleave, 1},
                        Align{bytes * (p.aligned ? GemmTensorParameters::aligned_lanes(out.buffer.type()) : 1)});
     const Value top = k.let("top", convert(first_row + i, i64));
     const auto finish = [&](const Value& x, At e, bool is_whole) {
@@ -142,7 +145,7 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
       const Value down_c = is_whole ? e.column : min(e.column, m - 1 - i);
       const Value across_c = is_whole ? e.row : min(e.row, set_columns - 1 - j);
       const auto finished = [&] {
-        return result.finished({x, top + down_c, left + (j + across_c) * p.interleave, item});
+        return result.finished({x, top + down_c, left + (j + across_c) * interleave, item});
       };
       if (is_whole || !result.has_effects()) return finished();
       const Var once = k.var("once", own_c.type().arithmetic(), 0);

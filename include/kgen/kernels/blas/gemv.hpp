@@ -21,7 +21,7 @@ struct GemvParameters {
       (int, vw, "VW", 4, tuned(1, 2, 4, 8, 16).only(), "Vector width, down the columns"),
       (int, fill, "FILL", 4, tuned(1, 2, 4, 6, 8, 16), "The host slices until a compute unit has this many groups"),
       (int, ahead, "AHEAD", 0, tuned(0, 1, 2).only(), "What is loaded a step early: nothing, A, or A and x"),
-      (int, vectors, "VECTORS", 1, problem(1, 3, 8), "How many vectors x one pass over A multiplies"),
+      (int, vectors, "VECTORS", 1, problem(1, 3, 8), "The most vectors x that a pass over A can multiply"),
       (bool, transpose, "TRANSPOSE", false, problem(), "Multiply by A^T. Otherwise A needs VW rows or more"),
       (bool, aligned, "ALIGNED", false, problem(), "VW divides A's offset and strides, and its rows unless TRANSPOSE"),
       (bool, aligned_x, "ALIGNED_X", false, problem(), "x_inc is 1, and VW divides x's offset and other strides"))
@@ -51,7 +51,8 @@ class GemvKernel {
     k_.describe(
         "Each y has `length` elements, each a sum of `terms` products. Each group adds `slice` of them, a multiple of\n"
         "the tile's side. With several slices, the sums go to `parts` and C is left to GemvSum. Element i of vector v\n"
-        "is at v * x_ld + i * x_inc. The vectors y are the columns of C, or its rows if `mirrored` is set.");
+        "is at v * x_ld + i * x_inc, and there are 1 to VECTORS `vectors`. The vectors y are the columns of C, or its\n"
+        "rows if `mirrored` is set.");
     const Value outputs = p_.transpose ? c_.tile_n : c_.tile_m;
     k_.global_size({ceil_div(length_, outputs) * c_.wgs, max(1, ceil_div(terms_, slice_)), k_.launch_size("batch")});
     const Value first = k_.let("first", k_.group_id(0, i64) * outputs);
@@ -63,9 +64,9 @@ class GemvKernel {
       const Value lane = p_.transpose ? k_.literal(i32, 0) : output % c_.vw;
       const Value wanted = k_.let("wanted", first + output % outputs - lane);
       const Value i = k_.let("i", p_.transpose ? wanted : run_start(wanted) + lane);
-      k_.if_(i >= wanted && i < length_, [&] {
+      k_.if_(i >= wanted && i < length_ && vector < vectors(), [&] {
         const Value sum = k_.let("sum", conj_if(conjugate_a_, total));
-        const Value part = (item() * c_.vectors + vector) * k_.group_count(1, i64) + k_.group_id(1, i64);
+        const Value part = (item() * vectors() + vector) * k_.group_count(1, i64) + k_.group_id(1, i64);
         const auto keep_part = [&] { parts_[parts_offset_ + part * length_ + i] = sum; };
         k_.if_(terms_ > slice_, keep_part).else_([&] { result_.store(item(), vector, i, sum); });
       });
@@ -103,7 +104,7 @@ class GemvKernel {
       return run_at(a_at + distance * a_inc, j, i);
     };
     const auto x_run = [&](const Value& v, const Value& run, const Value& distance) {
-      return x_at + (v * x_.ld + (distance + run * share.items * share.width) * x_inc);
+      return x_at + (x_start(v) + (distance + run * share.items * share.width) * x_inc);
     };
     const RunStream a(k_, "held", real_,
                       {walk.steps_j, walk.steps_i, p_.vw, k_.literal(i64, 1), p_.aligned, !p_.aligned, a_run},
@@ -135,7 +136,7 @@ class GemvKernel {
       const Value place = k_.let("place", share.place(n));
       k_.if_(place >= left, [&] { k_.break_(); });
       const Pointer xs = k_.registers("xs", real_.arithmetic(), c_.vectors);
-      k_.unroll("_v", c_.vectors, [&](Value v) { xs[v] = conj_if(conjugate, x_at[v * x_.ld + place * x_inc]); });
+      k_.unroll("_v", c_.vectors, [&](Value v) { xs[v] = conj_if(conjugate, x_at[x_start(v) + place * x_inc]); });
       add_term(a_at + place * a_inc, xs);
     };
     k_.for_("n", 0, share.runs * share.width, one_term).unroll_by(1);
@@ -215,6 +216,9 @@ class GemvKernel {
 
   /// A run that would pass the last row moves back over rows that another computes too, so no load needs a guard.
   [[nodiscard]] Value run_start(const Value& row) const { return min(row, length_ - c_.vw); }
+  /// Past the last vector, that one is read again, for the same reason.
+  [[nodiscard]] Value x_start(const Value& v) const { return (p_.vectors == 1 ? v : min(v, vectors_ - 1)) * x_.ld; }
+  [[nodiscard]] Value vectors() const { return p_.vectors == 1 ? c_.vectors : vectors_; }
   [[nodiscard]] Value item() const { return k_.group_id(2, i64); }
 
   const GemvParameters& p_;
@@ -223,6 +227,7 @@ class GemvKernel {
   Type real_;
   // The arguments, in their order.
   Value length_ = k_.scalar("length", i64);
+  Value vectors_ = k_.scalar("vectors", i32);
   Value terms_ = k_.scalar("terms", i64);
   Value slice_ = k_.scalar("slice", i64);
   MatrixArgument a_{k_, "a", real_, i64, Access::read_only, Aliasing::none};
@@ -240,7 +245,7 @@ inline Program gemv_with(Type real, const GemvParameters& p, const Epilogue& epi
   const auto c = p.define(program);
   const Value sum_outputs = program.constant("SUM_OUTPUTS", p.sum_outputs());
   GemvKernel(program, real, p, c, epilogue).describe();
-  describe_gemv_sum(program, real, c.wgs, sum_outputs, c.vectors, epilogue);
+  describe_gemv_sum(program, real, c.wgs, sum_outputs, epilogue);
   return program;
 }
 

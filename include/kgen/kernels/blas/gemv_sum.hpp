@@ -47,11 +47,12 @@ void sum_columns(Builder& k, const Pointer& tile, int wgs, const Use& use) {
   k.for_("output", k.local_id(0), columns, wgs, finish).unroll_by(1);
 }
 
-inline void describe_gemv_sum(Program& program, Type real, const Value& wgs, const Value& outputs, const Value& vectors,
+inline void describe_gemv_sum(Program& program, Type real, const Value& wgs, const Value& outputs,
                               const Epilogue& epilogue) {
   Builder& k = program.kernel("GemvSum", WorkGroup{wgs});
   k.describe("Adds up the slices that Gemv left in `parts`.");
   const Value length = k.scalar("length", i64);
+  const Value vectors = k.scalar("vectors", i32);
   const Value slices = k.scalar("slices", i64);
   const Pointer parts = k.input("parts", real.arithmetic());
   const Value parts_offset = k.scalar("parts_offset", i64);
