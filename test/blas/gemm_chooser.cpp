@@ -81,7 +81,7 @@ TEST_CASE("a few kernels serve a layer at every number of tokens, nearly as fast
       gemm.op_a = Op::transpose, gemm.a.ld = gemm.k;
       const Offers::Offer chosen = fastest(plan, gemm, offer_all);
       const bool is_gemv = chosen.work.kind == KernelKind::gemv;
-      kernels.insert(is_gemv ? std::to_string(NarrowProduct(gemm, false).kernel_vectors()) : chosen.way->name());
+      kernels.insert(is_gemv ? std::to_string(NarrowProduct(gemm, false).kernel_vectors(plan)) : chosen.way->name());
       double& loss = losses.emplace_back(1);
       for (const Offers::Offer& other : all_offers(plan, gemm, offer_tensor_cores))
         loss = std::max(loss, time_of(chosen) / time_of(other));

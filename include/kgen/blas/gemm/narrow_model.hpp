@@ -30,9 +30,10 @@ struct NarrowProduct {
     if (vectors == 1) x.ld = 0;
   }
 
-  /// The kernel's VECTORS. Each value needs a build, so there are only a few.
-  [[nodiscard]] int kernel_vectors() const {
-    return power_of_two_covering(vectors, 1, blas_kernels::GemvParameters::most_vectors);
+  /// The kernel's VECTORS. Each value needs a build, so a GPU has only a few. A CPU has no arithmetic to spare.
+  [[nodiscard]] int kernel_vectors(const Plan& plan) const {
+    return plan.on_cpu() ? static_cast<int>(vectors)
+                         : power_of_two_covering(vectors, 1, blas_kernels::GemvParameters::most_vectors);
   }
   [[nodiscard]] bool a_aligned_to(int lanes) const { return a.aligned_to(lanes) && (transpose || length % lanes == 0); }
   [[nodiscard]] bool x_aligned_to(int lanes) const { return x_inc == 1 && x.aligned_to(lanes); }
@@ -56,7 +57,7 @@ struct NarrowProduct {
 inline blas_kernels::GemvParameters model_several_vectors(const Plan& plan, const NarrowProduct& product) {
   const GemmProblem& gemm = product.gemm;
   const GpuFacts& facts = plan.engine().gpu_facts;
-  const int vectors = product.kernel_vectors();
+  const int vectors = product.kernel_vectors(plan);
   const Index register_bytes = 4 * Index{facts.registers};
   const Index sum_bytes = bytes_of(gemm.type.arithmetic());
   blas_kernels::GemvParameters p;
@@ -95,11 +96,13 @@ inline blas_kernels::GemvParameters model_gemv(const Plan& plan, const NarrowPro
   p.vw = widest_load(plan, product.gemm.type);
   if (plan.on_cpu()) {
     p.wgs = 1;
-    // The sums of all the vectors stay in registers, beside a tile of A.
+    // The sums of all the vectors stay in registers, beside a tile of A. But a strip of rows is at least two cache
+    // lines wide even if its sums spill, since a narrower one is read at a third of the speed.
+    const int fewest_runs = product.transpose ? 1 : 4;
     int runs = 8;
-    while (runs > 1 && runs * product.kernel_vectors() > plan.device().float_lanes) runs /= 2;
+    while (runs > fewest_runs && runs * product.vectors > plan.device().float_lanes) runs /= 2;
     p.tile_m = p.vw * (product.transpose ? 1 : runs);
-    p.tile_n = product.transpose ? runs : 16 / runs;
+    p.tile_n = product.transpose ? runs : 2;
     p.fill = 1;
     return p;
   }
@@ -128,7 +131,7 @@ inline blas_kernels::GemvParameters model_gemv(const Plan& plan, const NarrowPro
 /// Sets the parameters that describe the problem.
 inline blas_kernels::GemvParameters fitted_gemv(const Plan& plan, const NarrowProduct& product,
                                                 blas_kernels::GemvParameters p) {
-  p.vectors = product.kernel_vectors();
+  p.vectors = product.kernel_vectors(plan);
   p.transpose = product.transpose;
   fit_width(plan, p, [&](int lanes) { return product.a_aligned_to(lanes); });
   if (!p.transpose && product.length < p.vw) {
