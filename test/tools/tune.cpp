@@ -13,7 +13,7 @@ using kgen::test::read_file;
 const kgen::test::Tool tune("kgen-tune");
 const kgen::test::Tool dump("kgen-dump");
 const std::string files = kgen::test::shell_word(KGEN_SOURCE_DIR "/test/tune/files/");
-const std::string xeon_times = KGEN_SOURCE_DIR "/docs/results/fit/xeon.json";
+const std::string cpu_times = KGEN_SOURCE_DIR "/docs/results/fit/epyc.json";
 
 struct Output {
   kgen::test::TemporaryFolder folder;
@@ -76,7 +76,7 @@ TEST_CASE_FIXTURE(Output, "kgen-tune merges a whole run of CLBlast's tuners, and
 }
 
 TEST_CASE_FIXTURE(Output, "the built-in rates of a CPU choose well on the committed times, and so do refitted ones") {
-  const std::string said = tune("--refit " + kgen::test::shell_word(xeon_times) + " -o " + file);
+  const std::string said = tune("--refit " + kgen::test::shell_word(cpu_times) + " -o " + file);
   const std::vector<std::string> words = kgen::detail::words_of(said, " \n,");
   int means = 0;
   for (std::size_t i = 0; i + 1 < words.size(); ++i) {
@@ -89,7 +89,7 @@ TEST_CASE_FIXTURE(Output, "the built-in rates of a CPU choose well on the commit
 }
 
 TEST_CASE_FIXTURE(Output, "a fit finds the rates of a device on which gemv starts slowly") {
-  auto times = nlohmann::json::parse(read_file(xeon_times));
+  auto times = nlohmann::json::parse(read_file(cpu_times));
   times["products"].erase(times["products"].begin() + 120, times["products"].end());
   for (auto& product : times["products"]) {
     for (const auto& way : product["microseconds"].items()) {
