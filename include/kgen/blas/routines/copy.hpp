@@ -34,15 +34,21 @@ inline blas_kernels::MatrixCopyParameters model_copy(const Plan& plan, const Cop
     shape_tile(plan, p, p.wgs * widest * 4, p.wgs * widest, copy.m, copy.n);
     return p;
   }
+  if (plan.on_cpu()) {
+    p.tile_m = 64;
+    p.tile_n = 128;
+    p.wgs = 1;
+    p.vw = std::min(width, 8);  // a larger square needs more registers than there are
+    return p;
+  }
   // The tile passes through local memory: 16 KiB of it, where the device has room. Unaligned columns waste part of a
   // sector at each end, which costs most when writing, so there the tile is taller.
   const Index bytes = std::min<Index>(16384, static_cast<Index>(plan.device().local_bytes / 2));
   const int least = std::max(p.wgs, width) * widest;
   const int elements =
       power_of_two_covering(bytes / bytes_of(copy.type.arithmetic()), least, std::min(4096, 128 * p.wgs));
-  if (!plan.on_cpu() && width == widest) p.wgs = group_size(plan, std::max(1, elements / width / 2));
-  // A CPU gains most from long runs of writes.
-  const int rows = plan.on_cpu() ? elements / width : (elements > 1024 ? 64 : 32) * (width < widest ? 2 : 1);
+  if (width == widest) p.wgs = group_size(plan, std::max(1, elements / width / 2));
+  const int rows = (elements > 1024 ? 64 : 32) * (width < widest ? 2 : 1);
   shape_tile(plan, p, elements, std::min(rows, elements / width), copy.m, copy.n);
   return p;
 }

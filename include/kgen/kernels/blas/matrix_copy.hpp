@@ -1,7 +1,8 @@
 // dest = alpha * src, or alpha * src^T, at any size, offset and stride, for a batch, on a band of dest.
 //
 // A work-group fills one tile of dest. When it transposes, the tile passes through local memory, so that reads run
-// down the columns of src and writes down those of dest.
+// down the columns of src and writes down those of dest. A group of one work-item, which suits a CPU, transposes
+// squares of VW x VW in its registers instead.
 #pragma once
 
 #include "kgen/blocks/gemm_epilogue.hpp"
@@ -12,14 +13,19 @@ namespace kgen::blas_kernels {
 struct MatrixCopyParameters {
   KGEN_PARAMETERS((int, tile_m, "TILE_M", 64, tuned(16, 32, 64, 128, 256, 1024), "Rows of a tile of dest"),
                   (int, tile_n, "TILE_N", 64, tuned(4, 16, 32, 64, 128), "Columns of that tile"),
-                  (int, wgs, "WGS", 256, tuned(32, 64, 128, 256, 512), "Work-items in a group"),
+                  (int, wgs, "WGS", 256, tuned(1, 32, 64, 128, 256, 512), "Work-items in a group"),
                   (int, vw, "VW", 4, tuned(1, 2, 4, 8, 16).only(), "Vector width"),
                   (bool, transpose, "TRANSPOSE", true, problem(), "dest(i, j) comes from src(j, i)"),
                   (bool, banded, "BANDED", false, problem(), "Write only where least <= i - j <= most"),
                   (bool, aligned, "ALIGNED", false, problem(), "Offsets and strides are multiples of VW"))
 
   static void constrain(const Terms& p, Rules& rules) {
-    constrain_walk(p, p.tile_m, p.tile_m * p.tile_n, rules);
+    if (p.transpose == 1 && p.wgs == 1) {
+      rules.multiple_of(p.tile_m, p.vw);
+      rules.require(p.tile_m * p.tile_n <= 8192, "since some devices end longer loops early");
+    } else {
+      constrain_walk(p, p.tile_m, p.tile_m * p.tile_n, rules);
+    }
     if (p.transpose == 1) rules.multiple_of(p.tile_n, p.vw);
   }
 };
@@ -54,6 +60,37 @@ inline Program matrix_copy_to(Type real, const MatrixCopyParameters& p, Type res
 
   const Value tile_row = k.let("tile_row", k.group_id(0, i64) * c.tile_m);
   const Value tile_column = k.let("tile_column", k.group_id(1, i64) * c.tile_n);
+  const auto turn_square = [&](Value row, Value column) {
+    const Pointer in = from("in", src, column, row);
+    const Pointer out = from("out", dest, row, column);
+    const Value diagonal = row - column;
+    const auto as_vectors = [&] {
+      const Pointer held = k.registers("held", vector, c.vw);
+      k.unroll("_i", c.vw, [&](Value i) { held[i] = vector_in(in(0, i), p.vw, p.aligned); });
+      const Pointer turned = k.transpose_lanes("turned", held);
+      k.unroll("_j", c.vw, [&](Value j) { vector_in(out(0, j), p.vw, p.aligned) = scaled(turned[j]); });
+    };
+    const auto one_column = [&](Value j) {
+      const Value rows = min(m - row, c.vw);
+      const Value first = p.banded ? max(least - diagonal + j, 0) : k.literal(i64, 0);
+      const Value end = p.banded ? min(most - diagonal + j + 1, rows) : rows;
+      k.for_("i", first, end, [&](Value i) { out(i, j) = scaled(in(j, i)); }).unroll_by(1);
+    };
+    const Value crosses_band = p.banded && (diagonal - c.vw + 1 < least || diagonal + c.vw - 1 > most);
+    k.if_(m - row >= c.vw && n - column >= c.vw && !crosses_band, as_vectors).else_([&] {
+      k.for_("j", 0, min(n - column, c.vw), one_column).unroll_by(1);
+    });
+  };
+  if (p.transpose && p.wgs == 1) {
+    const auto across = [&](const char* name, const Value& first, const Value& end, const auto& body) {
+      k.for_(name, first, end, c.vw, body).assume_no_overflow().unroll_by(1);
+    };
+    across("column", tile_column, min(tile_column + c.tile_n, n), [&](Value column) {
+      across("row", tile_row, min(tile_row + c.tile_m, m), [&](Value row) { turn_square(row, column); });
+    });
+    return program;
+  }
+
   const auto stage_source = [&] {
     k.comment("Read the tile down the columns of src");
     const TileWalk walk(k, c.tile_n, c.tile_m, c.wgs, c.vw);
