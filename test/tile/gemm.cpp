@@ -204,6 +204,33 @@ TEST_SUITE("device") {
     CHECK_FALSE(has_stmatrix());
   }
 
+  TEST_CASE("stmatrix leaves room for a local tile that the job declares after its store") {
+    const auto source_with = [](int late_bytes) {
+      Program program;
+      const TiledMma mma(mma_instruction(90, f16), 2);
+      Builder& k = program.kernel("f", WorkGroup{Pipeline::work_items(mma)});
+      const Value n = k.scalar("n", i32);
+      const Tensor a(k, k.input("a", f16), {n, n}, {n, 1}, Align{16});
+      const Tensor c(k, k.output("c", f16), {n, n}, {n, 1}, Align{16});
+      Pipeline pipe(k, mma, 6, k.output("workspace", u8));
+      pipe.run(n / 128, [&](Value job) {
+        const Tile sum(k, "sum", f32, mma.c(128, 128), 0);
+        pipe.for_("p", 0, n, 64, [&](Value at) {
+          const LocalTile left = pipe.load("left", a.tile({job * 128, at}, {128, 64}));
+          mma(k, sum, left, pipe.load("right", a.tile({0, at}, {128, 64})).transposed());
+        });
+        copy(k, c.tile({job * 128, 0}, {128, 128}), sum);
+        k.local_tile("late", u8, late_bytes)[k.local_id(0)] = 1;
+      });
+      return generate(program, Target::for_vendor("NVIDIA"));
+    };
+    for (const int late_bytes : {24 << 10, 32 << 10}) {
+      const Source source = source_with(late_bytes);
+      CHECK(source.entries[0].local_bytes <= 227 << 10);  // the most that Hopper gives a group
+      CHECK((source.text.find("stmatrix.sync") != std::string::npos) == (late_bytes == 24 << 10));
+    }
+  }
+
   TEST_CASE("sums of bytes are exact where a float is not") {
     const int k = 1041;
     const std::vector<std::int8_t> all(1056, 127);

@@ -45,8 +45,9 @@ struct StmtState : Owned {
 struct FunctionState : Owned {
   Scope* current = nullptr;  // where the next statement goes; null once the body has ended
   std::uint64_t barrier_at = 0;
-  unsigned unchecked = 0;  // for the next statement
-  int team_items = 0;      // while a group works as teams of this many, `local_id` counts within each
+  unsigned unchecked = 0;              // for the next statement
+  int team_items = 0;                  // while a group works as teams of this many, `local_id` counts within each
+  std::int64_t spare_local_bytes = 0;  // known only inside a pipeline's job, which is the rest of its kernel
 };
 
 class Workspace : public Storage {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -96,7 +97,9 @@ class Pipeline {
     for (std::size_t i = last_load_.second; joins && i < block.size(); ++i) joins = detail::tiles::is_let(*block[i]);
     streams_.push_back({name, source, loop_, joins, spare_lines});
     last_load_ = {&block, block.size()};
-    return {k_, name, source.type(), source.shape(), mma_, source.contiguous()};
+    LocalTile stand_in(k_, name, source.type(), source.shape(), mma_, source.contiguous());
+    detail::recorder_of(k_).function().tiles.pop_back();  // the feed declares its stages
+    return stand_in;
   }
 
  private:
@@ -121,6 +124,7 @@ class Pipeline {
       if (has_teams(mma_, ping_pong_)) require_one_loop(where);
       const Pointer maps = k_.let("maps", (workspace_.as(u8) + k_.group_id(0, i64) * workspace_bytes).as(u32));
       feed_ = std::make_unique<FeedByTma>(k_, mma_, stages_, streams_, maps, ping_pong_);
+      state_of(detail::recorder_of(k_).function()).spare_local_bytes = tma_local_bytes - local_bytes() - job_bytes_;
     } else {
       feed_ = std::make_unique<FeedAhead>(k_, mma_, stages_, streams_);
     }
@@ -134,8 +138,7 @@ class Pipeline {
   /// A team has the turn for the length of that loop, and any other local memory would be the other team's too.
   void require_one_loop(Location where) const {
     const auto is_outside = [](const detail::tiles::Stream& stream) { return stream.loop < 0; };
-    if (streams_after_loop_.size() != 1 || std::any_of(streams_.begin(), streams_.end(), is_outside) ||
-        local_tiles_ != streams_.size())
+    if (streams_after_loop_.size() != 1 || std::any_of(streams_.begin(), streams_.end(), is_outside) || job_bytes_ > 0)
       detail::refuse(where,
                      {"a job of two teams has one for_(), which holds all its loads, and no other local memory"});
   }
@@ -223,9 +226,16 @@ class Pipeline {
     detail::Block& tiles = detail::recorder_of(k_).function().tiles;
     const detail::Block declared = tiles;
     detail::tiles::recorded_apart(k_, body);
-    local_tiles_ =
-        tiles.size() - declared.size() - std::count_if(tiles.begin(), tiles.end(), detail::tiles::is_staging);
+    job_bytes_ = local_bytes();
     tiles = declared;
+    job_bytes_ -= local_bytes();
+  }
+
+  /// Of the tiles that the kernel has declared so far.
+  [[nodiscard]] std::int64_t local_bytes() const {
+    std::int64_t bytes = 0;
+    for (const detail::Symbol* tile : tiles_of(detail::recorder_of(k_).function())) bytes += bytes_of(*tile);
+    return bytes;
   }
 
   Builder& k_;
@@ -233,7 +243,7 @@ class Pipeline {
   int stages_;
   Pointer workspace_;
   PingPong ping_pong_;
-  std::size_t local_tiles_ = 0;  // that a job declares for all its warps
+  std::int64_t job_bytes_ = 0;  // of the local tiles that a job declares
   std::deque<detail::tiles::Stream> streams_;
   std::vector<std::size_t> streams_after_loop_;
   std::unique_ptr<detail::tiles::Feed> feed_;  // null during the survey

@@ -60,12 +60,11 @@ inline void for_each_hopper_tile(const GemmProblem& gemm, TensorParameters p,
     p.bn = bn;
     p.warps = warps;
     p.teams = teams;
-    const int staging = bytes_of(gemm.result_type()) == 2 ? warps * teams * tiles::staging_bytes : 0;
     // The warps of a product in double share out its columns too, so it has fewer widths.
     for (p.bm = 256; p.bm >= 32; p.bm -= gemm.type == f64 ? 32 : 16) {
       if (!fits_hoppers_registers(p, gemm.type) || (p.two_parts && p.bm > 128)) continue;
       if (gemm.fusion.has_body() && p.bm * p.bn > 160 * 32 * p.warps) continue;  // the user's code needs registers too
-      p.stages = std::min(8, (224 * 1024 - staging) / 128 / (p.loaded_rows(gemm.type) + p.bn));
+      p.stages = std::min(8, 224 * 1024 / 128 / (p.loaded_rows(gemm.type) + p.bn));
       for (p.interleave = 1; p.interleave <= most_sets && can_interleave(gemm, p); p.interleave *= 2) visit(p);
     }
   };

@@ -24,10 +24,11 @@ inline Trial gemm_trial(const DeviceInfo& device, const MmaInstruction& row) {
   p.reads_c = false;
   p.transpose_b = type.bytes() == 2;
   if (row.isa.has_tma) {
-    p.bm = 96;
+    const bool has_staging = type.bytes() == 2;  // for stmatrix, which the larger tile leaves just enough room for
+    p.bm = has_staging ? 160 : 96;
     p.bn = 128;
     p.warps = 8;
-    p.stages = type.bytes() == 2 ? 7 : 8;  // so that there is room to try stmatrix too
+    p.stages = has_staging ? 6 : 8;
   } else {
     p = fitted_tile(device, row, {type, Op::none, Op::none, 8192, 8192, 8192, 1, {}, {}, 0, {}}, p);
     p.stages = std::min(p.stages, local_room(device, row) / stage_bytes(p, type, row));

@@ -5,8 +5,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <string_view>
-#include <utility>
 
 #include "kgen/tile/exchange.hpp"
 #include "kgen/tile/instructions/ptx.hpp"
@@ -14,24 +12,20 @@
 
 namespace kgen::detail::tiles {
 
-inline constexpr std::string_view staging_mark = "the warps' staging buffer";
 /// For each warp: 8 lines of 128 bytes.
 inline constexpr int staging_bytes = 1024;
 
-inline bool is_staging(const Stmt* tile) { return tile->text == staging_mark; }
-
-/// The warp's part of the kernel's staging buffer. Nothing if local memory has no room for one.
+/// The warp's part of the kernel's staging buffer. Nothing unless local memory is known to have room for one.
 inline std::optional<Pointer> own_staging(Builder& k, const TileLayout& layout) {
   Function& kernel = recorder_of(k).function();
-  const int team = std::exchange(state_of(kernel).team_items, 0);
+  const int team = state_of(kernel).team_items;
+  const int bytes = (team > 0 ? 2 : 1) * layout.item_count() / 32 * staging_bytes;
+  if (bytes > state_of(kernel).spare_local_bytes) return std::nullopt;
+  state_of(kernel).team_items = 0;
   const Value warp = k.local_id(0) >> 5;  // in the whole group, since the teams store side by side
   state_of(kernel).team_items = team;
-  const int bytes = (team > 0 ? 2 : 1) * layout.item_count() / 32 * staging_bytes;
-  std::int64_t with_it = bytes;
-  for (const Symbol* tile : tiles_of(kernel)) with_it += bytes_of(*tile);
-  if (with_it > tma_local_bytes && std::none_of(kernel.tiles.begin(), kernel.tiles.end(), is_staging))
-    return std::nullopt;
-  return k.let("own_staging", kernel_buffer(k, "staging", staging_mark, bytes).as(u16) + warp * (staging_bytes / 2));
+  const Pointer all = kernel_buffer(k, "staging", "the warps' staging buffer", bytes);
+  return k.let("own_staging", all.as(u16) + warp * (staging_bytes / 2));
 }
 
 /// The tile with runs of 16 bytes along `dim`, and with neighbouring lanes on one line. Nothing if the instruction
