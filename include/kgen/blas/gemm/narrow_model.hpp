@@ -96,8 +96,8 @@ inline blas_kernels::GemvParameters model_gemv(const Plan& plan, const NarrowPro
   p.vw = widest_load(plan, product.gemm.type);
   if (plan.on_cpu()) {
     p.wgs = 1;
-    // The sums of all the vectors stay in registers, beside a tile of A. But a strip of rows is at least two cache
-    // lines wide even if its sums spill, since a narrower one is read at a third of the speed.
+    // The sums of all the vectors stay in registers, beside a tile of A. But a strip of rows is at least four runs
+    // wide even if its sums spill, since one of half a cache line is read at a third of the speed.
     const int fewest_runs = product.transpose ? 1 : 4;
     int runs = 8;
     while (runs > fewest_runs && runs * product.vectors > plan.device().float_lanes) runs /= 2;

@@ -77,6 +77,7 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
   const bool interleaved = p.interleave > 1;
   const Value splits = p.splits > 1 ? k.scalar("splits", i32) : k.literal(i32, 1);
   const Value interleave = interleaved ? k.scalar("interleave", i32) : k.literal(i32, 1);
+  if (p.splits > 1 || interleaved) k.require(splits >= 1 && interleave >= 1);
   const GemmResult result(program, k, real.bytes() == 1 ? row.accumulator_type : real, i64, epilogue);
 
   // Interleaved sets of columns are taken for a batch.

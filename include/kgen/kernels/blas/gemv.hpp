@@ -53,6 +53,7 @@ class GemvKernel {
         "the tile's side. With several slices, the sums go to `parts` and C is left to GemvSum. Element i of vector v\n"
         "is at v * x_ld + i * x_inc, and there are 1 to VECTORS `vectors`. The vectors y are the columns of C, or its\n"
         "rows if `mirrored` is set.");
+    if (p_.vectors > 1) k_.require(vectors_ >= 1 && vectors_ <= c_.vectors);
     const Value outputs = p_.transpose ? c_.tile_n : c_.tile_m;
     k_.global_size({ceil_div(length_, outputs) * c_.wgs, max(1, ceil_div(terms_, slice_)), k_.launch_size("batch")});
     const Value first = k_.let("first", k_.group_id(0, i64) * outputs);
