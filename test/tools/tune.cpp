@@ -111,6 +111,11 @@ TEST_CASE_FIXTURE(Output, "a fit finds the rates of a device on which gemv start
   CHECK(contains(said, "not kept, since a fit needs 30 shapes"));
   CHECK(read_file(path) == kept);
 
+  CHECK_FALSE(contains(said, "left out"));
+  times["products"][0]["microseconds"]["cpu 48x8 on 1"] = 1;
+  kgen::test::write_file(folder / "slow.json", times.dump());
+  CHECK(contains(tune("--refit " + slow + " -o " + file), "left out 1 of the times"));
+
   times["products"][0]["microseconds"]["cpu 48x8 on 1"] = 0;
   kgen::test::write_file(folder / "slow.json", times.dump());
   CHECK(contains(tune.refusal("--refit " + slow + " -o " + file), "is 0, not a time above 0"));

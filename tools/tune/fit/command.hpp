@@ -73,16 +73,19 @@ inline Times measure(const Request& request) {
 inline std::vector<Race> races_in(const Times& times) {
   const auto engine = detail::blas::make_engine(std::make_shared<DescribedDevice>(times.device), nullptr, {});
   std::vector<Race> races;
+  std::size_t left_out = 0;
   for (const Product& product : times.products) {
     Race race{product.precision, {}, races.size() % 3 == 2};
     for (const auto& [name, work] : product.ways(*engine)) {
       const auto timed = product.microseconds.find(name);
       if (timed != product.microseconds.end()) race.ways.push_back({work, timed->second * 1000});
     }
+    left_out += product.microseconds.size() - race.ways.size();
     if (!race.ways.empty()) races.push_back(race);
   }
   if (races.empty())
     throw ArgumentError("none of the times is of a way in which kgen multiplies on " + times.device.name);
+  if (left_out > 0) std::cout << "left out " << left_out << " of the times, whose ways this version lacks\n";
   return races;
 }
 
