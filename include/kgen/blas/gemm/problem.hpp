@@ -51,12 +51,12 @@ struct GemmProblem {
   [[nodiscard]] Type result_type() const { return fusion.epilogue().result.value_or(type); }
 
   /// A kernel's own arguments, followed by those that its GemmResult declares.
-  [[nodiscard]] HostArguments with_result(ListView<HostArgument> first) const {
+  [[nodiscard]] HostArguments with_result(std::initializer_list<HostArgument> first) const {
     const std::initializer_list<HostArgument> result = {
         scalar_argument(type, alpha), scalar_argument(type, beta), c.memory, c.offset, c.ld, c.stride};
     HostArguments all;
     all.reserve(first.size() + result.size() + fusion.arguments.size());
-    all.insert(all.end(), first.begin(), first.end());
+    all.insert(all.end(), first);
     all.insert(all.end(), result);
     all.insert(all.end(), fusion.arguments.begin(), fusion.arguments.end());
     return all;

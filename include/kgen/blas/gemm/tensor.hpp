@@ -145,15 +145,17 @@ class TensorGemm {
     }
     const MatrixOperand& a = gemm.a;
     const MatrixOperand& b = gemm.b;
-    HostArguments arguments{gemm.m,   gemm.n,   gemm.k,   gemm.batch, a.memory, a.offset,          a.ld,
-                            a.stride, b.memory, b.offset, b.ld,       b.stride, workspace_.memory, workspace_.offset,
-                            top,      column};
+    const std::initializer_list<HostArgument> fixed = {
+        gemm.m,   gemm.n,   gemm.k, gemm.batch, a.memory,          a.offset,          a.ld, a.stride,
+        b.memory, b.offset, b.ld,   b.stride,   workspace_.memory, workspace_.offset, top,  column};
+    HostArguments arguments = gemm.with_result(fixed);
+    auto next = arguments.begin() + static_cast<std::ptrdiff_t>(fixed.size());
     for (const int count : {p.splits, p.interleave}) {
-      if (count > 1) arguments.emplace_back(count);
+      if (count > 1) next = arguments.emplace(next, count) + 1;
     }
     plan_.launch(
         plan_.kernels(tensor_family, shared_kernel, gemm.type, p, gemm.fusion.variant, gemm.fusion.epilogue())[0],
-        {groups}, gemm.with_result(arguments));
+        {groups}, std::move(arguments));
   }
 
   Plan& plan_;
