@@ -1,6 +1,7 @@
 // The DSL with its building blocks, images and sub-groups.
 #pragma once
 
+#include "kgen/blocks/divisor.hpp"
 #include "kgen/blocks/guarded.hpp"
 #include "kgen/blocks/loops.hpp"
 #include "kgen/blocks/reduce.hpp"
