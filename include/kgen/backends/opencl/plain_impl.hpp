@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "kgen/backends/opencl/plain.hpp"
+#include "kgen/backends/ptx/assembler.hpp"
 #include "kgen/backends/ptx/deferred.hpp"
 #include "kgen/backends/ptx/nvidia_driver.hpp"
+#include "kgen/runtime/program_cache.hpp"
 #include "kgen/support/environment.hpp"
 #include "kgen/support/text.hpp"
 
@@ -84,15 +86,31 @@ KGEN_DETAIL_BODY void build_for_opencl(const DeviceInfo& device, const Source& s
   if (for_hopper && device.compute_capability != 90)
     throw DeviceError(device.name + " lacks the wgmma instruction set, which only NVIDIA's Hopper GPUs have");
   check_tensor_maps(device, source);
-  const auto retarget = [&](const std::string& ptx) {
-    return options.edit_binary ? options.edit_binary(retargeted(ptx)) : retargeted(ptx);
+  if (!for_hopper) {
+    built.from_cache = load_or_compile(device, source, options, load, compile);
+    return;
+  }
+  const auto finished = [&](const std::string& binary) {
+    if (options.edit_binary) return options.edit_binary(retargeted(binary));
+    return is_machine_code(binary) ? binary : retargeted(binary);
+  };
+  // The edited PTX must be assembled in any case. If that is done here, the cache can keep the result. Options are for
+  // the driver to pass on.
+  const auto compile_and_assemble = [&](const Source& fresh, bool wants_binary) {
+    std::string ptx = compile(fresh, wants_binary);
+    if (options.edit_binary || !source.build_options.empty() || !options.cache || cache_mode() != CacheMode::disk)
+      return ptx;
+    try {
+      std::string code = assembled_for_hopper(retargeted(ptx));
+      load(code);
+      return code;
+    } catch (const Error&) {
+      return ptx;
+    }
   };
   // Code for sm_90a may declare all of a compute unit's local memory, which is more than the driver reports.
-  built.from_cache = load_or_compile(
-      device, source, for_hopper ? BuildOptions{options.cache, false, retarget} : options, load, compile);
-  for (const std::shared_ptr<BuiltKernel>& kernel : built.kernels) {
-    if (for_hopper) kernel->limits.local_bytes = 0;
-  }
+  built.from_cache = load_or_compile(device, source, {options.cache, false, finished}, load, compile_and_assemble);
+  for (const std::shared_ptr<BuiltKernel>& kernel : built.kernels) kernel->limits.local_bytes = 0;
 }
 
 }  // namespace kgen::detail
