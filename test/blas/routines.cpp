@@ -126,6 +126,14 @@ TEST_SUITE("device") {
     }
   }
 
+  TEST_CASE("a GPU's transpose starts long, unaligned columns early") {
+    const Blas on = blas_for(kgen::DeviceType::gpu);
+    for (const int rows : {1083, 1088}) {
+      check_omatcopy<float>(on, Layout::col_major, Op::transpose, 70, rows, awkward);
+      CHECK(on.last_choice().settings.at("SKEWED") == 1);
+    }
+  }
+
   TEST_CASE("gemv on as many strips of rows as fill a GPU") {
     const auto gpu = disguised_as(kgen::DeviceType::gpu);
     gpu->described.compute_units = 2;

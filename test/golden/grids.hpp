@@ -103,6 +103,7 @@ inline const std::vector<FamilyGrid>& family_grids() {
       {"matrix-copy", Peers::host, {
           {{"TILE_M", 8}, {"TILE_N", 16}, {"WGS", 8}, {"VW", 4}, {"TRANSPOSE", 1}, {"BANDED", 1}, {"ALIGNED", 1}},
           {{"TILE_M", 12}, {"TILE_N", 8}, {"WGS", 1}, {"VW", 4}, {"TRANSPOSE", 1}, {"BANDED", 1}, {"ALIGNED", 0}},
+          {{"TILE_M", 16}, {"TILE_N", 4}, {"WGS", 8}, {"VW", 1}, {"TRANSPOSE", 1}, {"SKEWED", 1}},
           {{"TILE_M", 16}, {"TILE_N", 2}, {"WGS", 4}, {"VW", 2}, {"TRANSPOSE", 0}, {"BANDED", 0}, {"ALIGNED", 0}}}},
       {"rank-update", Peers::host, {
           {{"TILE_M", 16}, {"TILE_N", 2}, {"WGS", 4}, {"VW", 2}, {"RANK", 1}, {"TRIANGLE", 0}, {"ALIGNED", 0}},

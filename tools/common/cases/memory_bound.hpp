@@ -107,8 +107,8 @@ inline Case gemv(const Request& request) {
 }
 
 inline Launch tiled_launch(const Request& request, const char* entry, const Matrix& matrix,
-                           std::vector<Argument> arguments) {
-  const Extent global{ceil_div(matrix.one, request["TILE_M"]) * request["WGS"],
+                           std::vector<Argument> arguments, int most_early = 0) {
+  const Extent global{ceil_div(matrix.one + most_early, request["TILE_M"]) * request["WGS"],
                       ceil_div(matrix.two, request["TILE_N"])};
   return {entry, std::move(arguments), global, {request["WGS"], 1}, {{"batch", 1}}};
 }
@@ -136,7 +136,8 @@ inline Case matrix_copy(const Request& request) {
   problem.launches = {tiled_launch(request, "MatrixCopy", to,
                                    {Long{m}, Long{n}, alpha, problem.add("src", src), Long{from.offset}, Long{from.ld},
                                     Long{0}, problem.add("dest", dest, to.becomes(dest, copied)), Long{to.offset},
-                                    Long{to.ld}, Long{0}, conjugate ? 1 : 0, Long{least}, Long{most}})};
+                                    Long{to.ld}, Long{0}, conjugate ? 1 : 0, Long{least}, Long{most}},
+                                   request["SKEWED"] * (32 / static_cast<int>(request.precision.bytes()) - 1))};
   problem.count(0, 2 * to.elements());
   return problem;
 }

@@ -25,6 +25,17 @@ struct CopyProblem {
   std::optional<Type> result = {};
 };
 
+inline bool is_banded(const CopyProblem& copy) {
+  return copy.band.least > -Band::unbounded || copy.band.most < Band::unbounded;
+}
+
+/// Whether a transpose's columns are long, and so far off the boundaries that they had better start early.
+inline bool wants_skew(const Plan& plan, const CopyProblem& copy) {
+  constexpr Index least_rows = 1024;
+  return copy.transpose && !plan.on_cpu() && !is_banded(copy) && copy.m >= least_rows && bytes_of(copy.type) >= 4 &&
+         !copy.dest.aligned_to(16 / bytes_of(copy.type));
+}
+
 inline blas_kernels::MatrixCopyParameters model_copy(const Plan& plan, const CopyProblem& copy, int width) {
   const int widest = widest_load(plan, copy.type);
   blas_kernels::MatrixCopyParameters p;
@@ -42,14 +53,16 @@ inline blas_kernels::MatrixCopyParameters model_copy(const Plan& plan, const Cop
     return p;
   }
   // The tile passes through local memory: 16 KiB of it, where the device has room. Unaligned columns waste part of a
-  // sector at each end, which costs most when writing, so there the tile is taller.
+  // sector at each end, which costs most when writing, so there a tile that is not skewed is taller.
   const Index bytes = std::min<Index>(16384, static_cast<Index>(plan.device().local_bytes / 2));
   const int least = std::max(p.wgs, width) * widest;
   const int elements =
       power_of_two_covering(bytes / bytes_of(copy.type.arithmetic()), least, std::min(4096, 128 * p.wgs));
-  if (width == widest) p.wgs = group_size(plan, std::max(1, elements / width / 2));
-  const int rows = (elements > 1024 ? 64 : 32) * (width < widest ? 2 : 1);
-  shape_tile(plan, p, elements, std::min(rows, elements / width), copy.m, copy.n);
+  const bool skews = wants_skew(plan, copy);
+  if (skews) p.vw = 1;
+  if (width == widest || skews) p.wgs = group_size(plan, std::max(1, elements / widest / 2));
+  const int rows = (elements > 1024 ? 64 : 32) * (width < widest && !skews ? 2 : 1);
+  shape_tile(plan, p, elements, std::min(rows, elements / p.vw), copy.m, copy.n);
   return p;
 }
 
@@ -63,8 +76,9 @@ inline void plan_copy(Plan& plan, const CopyProblem& copy) {
     const auto model = model_copy(plan, copy, fitted_width(plan, widest_load(plan, copy.type), aligned_to));
     auto p = copy.result ? model : plan.choose("matrix-copy", model);
     p.transpose = copy.transpose;
-    p.banded = copy.band.least > -Band::unbounded || copy.band.most < Band::unbounded;
+    p.banded = is_banded(copy);
     fit_width(plan, p, aligned_to);
+    p.skewed = wants_skew(plan, copy) && p.vw == 1 && p.wgs > 1;
     const auto& kernel =
         plan.kernels("matrix-copy", blas_kernels::matrix_copy_to, copy.type, p, variant_of(result), result)[0];
     // More columns or matrices than the device's grid holds take several launches.
@@ -76,7 +90,8 @@ inline void plan_copy(Plan& plan, const CopyProblem& copy) {
         const Index to = dest.offset + item * dest.stride + first * dest.ld;
         plan.launch(
             kernel,
-            {ceil_div(copy.m, p.tile_m), ceil_div(n, p.tile_n), std::min(plan.most_groups(2), copy.batch - item)},
+            {ceil_div(copy.m + p.most_early(result), p.tile_m), ceil_div(n, p.tile_n),
+             std::min(plan.most_groups(2), copy.batch - item)},
             {copy.m, n, scalar_argument(copy.type, copy.alpha), src.memory, from, src.ld, src.stride, dest.memory, to,
              dest.ld, dest.stride, flag(copy.conjugate), copy.band.least + first, copy.band.most + first});
       }
