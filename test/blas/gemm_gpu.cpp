@@ -41,6 +41,21 @@ TEST_SUITE("device") {
     }
   }
 
+  TEST_CASE("only the tiles of a last, short round have their k split") {
+    using namespace kgen::detail::blas;
+    const Blas on = blas_on(disguised_as(kgen::DeviceType::gpu));
+    for (const auto& [m, n] : {std::pair(1031, 45), std::pair(45, 1031)}) {
+      for (const Op op : {Op::none, Op::transpose}) {
+        const auto ways = gemm_ways(engine_of(on), kgen::f32, op, op, m, n, 601);
+        const auto has_tail = [](const NamedWork& way) { return way.work.tail_jobs > 0; };
+        const auto last = std::find_if(ways.rbegin(), ways.rend(), has_tail);
+        REQUIRE(last != ways.rend());
+        force_way(engine_of(on), ways.rend() - last - 1);
+        check_gemm<float>(on, layout, op, op, m, n, 601);
+      }
+    }
+  }
+
   TEST_CASE("a long k is split, and gives the same bits every time") {
     constexpr int side = 12;
     constexpr int k = 20000;

@@ -19,7 +19,7 @@ enum class KernelKind { pipelined, gemv, mma, wgmma, cpu, cpu_gemv };
 
 /// In nanoseconds for an event, and in femtoseconds for an element or a byte. A rate of 0 takes no part in a fit.
 struct Rates {
-  KGEN_PARAMETERS((int, call, "CALL", 0, problem(0), "What every call takes"),
+  KGEN_PARAMETERS((int, call, "CALL", 0, problem(0), "What every call takes on the device"),
                   (int, launch, "LAUNCH", 0, problem(0), "Each launch after the first"),
                   (int, round, "ROUND", 0, problem(0), "Starting a round of groups"),
                   (int, wait, "WAIT", 0, problem(0), "A wait for memory"),
@@ -30,7 +30,9 @@ struct Rates {
                   (int, store, "STORE", 0, problem(0), "A byte of results that a core stores"),
                   (int, memory, "MEMORY", 0, problem(0), "A byte of the matrices, at the whole device's bandwidth"),
                   (int, pass, "PASS", 0, problem(0), "A byte that another launch reads or writes"),
-                  (int, exposed, "EXPOSED", 0, problem(0), "How far a step's shorter tasks show, in thousandths"))
+                  (int, exposed, "EXPOSED", 0, problem(0), "How far a step's shorter tasks show, in thousandths"),
+                  (int, host_call, "HOST_CALL", 0, problem(0), "The host's time for a call, while the device works"),
+                  (int, host_launch, "HOST_LAUNCH", 0, problem(0), "Likewise for each launch after the first"))
 };
 
 struct KindFacts {
@@ -40,12 +42,12 @@ struct KindFacts {
 
 /// In the order of the enum. docs/choosing.md says where each row comes from.
 inline constexpr std::array<KindFacts, 6> kernel_kinds = {{
-    {"pipelined", {4500, 5000, 830, 170, 40, 5000, 3400, 1000, 23000, 240, 333, 1}},
-    {"gemv", {4000, 3000, 300, 400, 10, 7500, 10000, 7000, 60000, 240, 333, 300}},
-    {"mma", {4000, 4000, 830, 300, 10, 500, 0, 33000, 40000, 240, 333, 1000}},
-    {"wgmma", {7000, 5000, 0, 135, 1, 305, 0, 11200, 39000, 240, 400, 1000}},
-    {"cpu", {17000, 0, 200, 0, 0, 13000, 300000, 0, 80000, 50000, 0, 0}},
-    {"cpu-gemv", {17000, 6000, 20, 1, 100, 20000, 200000, 30000, 100000, 20000, 50000, 300}},
+    {"pipelined", {2500, 2000, 830, 170, 40, 5000, 3400, 1000, 23000, 240, 200, 1, 7500, 4000}},
+    {"gemv", {2500, 2000, 300, 400, 10, 7500, 10000, 7000, 60000, 240, 333, 300, 7500, 4000}},
+    {"mma", {2500, 2000, 830, 300, 10, 500, 0, 33000, 40000, 240, 333, 1000, 7500, 4000}},
+    {"wgmma", {3500, 2000, 0, 135, 1, 305, 0, 11200, 39000, 240, 200, 1000, 8000, 4000}},
+    {"cpu", {17000, 0, 200, 0, 0, 13000, 300000, 0, 80000, 50000, 0, 0, 0, 0}},
+    {"cpu-gemv", {17000, 6000, 20, 1, 100, 20000, 200000, 30000, 100000, 20000, 50000, 300, 0, 0}},
 }};
 
 inline const KindFacts& facts_of(KernelKind kind) { return kernel_kinds[static_cast<std::size_t>(kind)]; }
@@ -63,6 +65,9 @@ struct Work {
   /// Of each job.
   Index steps = 1;
   double stored_bytes = 0;
+  /// Shorter jobs, which a launch of their own runs after those.
+  Index tail_jobs = 0;
+  Index tail_steps = 0;
 
   /// Of each step.
   double multiply_adds = 0;
@@ -102,17 +107,23 @@ inline double nanoseconds(const Work& work, const Rates& rates) {
   const double busy_share = std::min(1.0, real(work.jobs) / real(work.cores));
   const double loads = work.loaded_bytes * rates.load * femtosecond * (0.25 + 0.75 * busy_share);
   const double wait = work.waits * rates.wait + (work.waits_in_turn ? arithmetic : 0);
-  const auto round = [&](Index together) {
-    return rates.round + real(work.steps) * step(real(together) * arithmetic, real(together) * loads, wait) +
-           real(together) * work.stored_bytes * rates.store * femtosecond;
+  const auto in_cores = [&](Index jobs, Index steps) {
+    if (jobs == 0) return 0.0;
+    const auto round = [&](Index together) {
+      return rates.round + real(steps) * step(real(together) * arithmetic, real(together) * loads, wait) +
+             real(together) * work.stored_bytes * rates.store * femtosecond;
+    };
+    const Index on_busiest = ceil_div(jobs, work.cores);
+    const Index full_rounds = (on_busiest - 1) / work.resident;
+    return (full_rounds > 0 ? real(full_rounds) * round(work.resident) : 0) +
+           round(on_busiest - full_rounds * work.resident);
   };
-  const Index on_busiest = ceil_div(work.jobs, work.cores);
-  const Index full_rounds = (on_busiest - 1) / work.resident;
-  const double in_cores = (full_rounds > 0 ? real(full_rounds) * round(work.resident) : 0) +
-                          round(on_busiest - full_rounds * work.resident);
-  return rates.call + overlapped(in_cores, work.matrix_bytes * rates.memory * femtosecond) +
-         real(work.launches) * rates.launch + real(work.parts) * rates.part +
-         work.passed_bytes * rates.pass * femtosecond;
+  const double device = rates.call +
+                        overlapped(in_cores(work.jobs, work.steps) + in_cores(work.tail_jobs, work.tail_steps),
+                                   work.matrix_bytes * rates.memory * femtosecond) +
+                        real(work.launches) * rates.launch + real(work.parts) * rates.part +
+                        work.passed_bytes * rates.pass * femtosecond;
+  return overlapped(device, rates.host_call + real(work.launches) * rates.host_launch);
 }
 
 /// What ways are ranked by. A kernel that serves few shapes must gain enough to repay its build: a rare tile a sixth of

@@ -27,30 +27,36 @@ inline void launch_pipelined(Plan& plan, const GemmProblem& gemm, blas_kernels::
 }
 
 struct PipelinedWay : GemmWay {
-  PipelinedWay(const blas_kernels::GemmPipelinedParameters& tile, Index k_each) : shape(tile), k_per_split(k_each) {}
+  PipelinedWay(const blas_kernels::GemmPipelinedParameters& tile, const PipelinedSplit& cut)
+      : shape(tile), split(cut) {}
 
   [[nodiscard]] std::string name() const override {
-    return shape_name({shape.bm, shape.bn, shape.bk}) + " in parts of " + std::to_string(k_per_split);
+    const Index whole = split.whole_rows + split.whole_columns;
+    return shape_name({shape.bm, shape.bn, shape.bk}) + " in parts of " + std::to_string(split.k_each) +
+           (whole > 0 ? " after " + std::to_string(whole) : "");
   }
 
   bool add_launches(Plan& plan, const GemmProblem& gemm) const override {
     const auto p = plan.choose("gemm-pipelined", shape);
-    const Index splits = ceil_div(gemm.k, k_per_split);
-    const GemmProblem product = splits == 1 ? gemm : into_partials(plan, gemm, splits);
-    launch_pipelined(plan, product, p, k_per_split);
-    if (splits > 1) plan_split_k_reduction(plan, gemm, product.c, splits);
+    if (split.whole_rows + split.whole_columns > 0)
+      launch_pipelined(plan, split.first(gemm), p, round_up(gemm.k, p.bk));
+    const GemmProblem rest = split.rest(gemm);
+    const Index splits = ceil_div(gemm.k, split.k_each);
+    const GemmProblem product = splits == 1 ? rest : into_partials(plan, rest, splits);
+    launch_pipelined(plan, product, p, split.k_each);
+    if (splits > 1) plan_split_k_reduction(plan, rest, product.c, splits);
     return true;
   }
 
   blas_kernels::GemmPipelinedParameters shape;
-  Index k_per_split;
+  PipelinedSplit split;
 };
 
 /// False if it has nothing to offer.
 inline bool offer_pipelined(Plan& plan, const GemmProblem& gemm, Offers& offers) {
   const auto offer_tile = [&](const GpuTile& tile) {
-    for_each_split(plan, gemm, tile, [&](Index k_per_split, const Work& work) {
-      offers.add(PipelinedWay(tile.shape, k_per_split), work);
+    for_each_split(plan, gemm, tile, [&](const PipelinedSplit& split, const Work& work) {
+      offers.add(PipelinedWay(tile.shape, split), work);
     });
   };
   if (!plan.prefers("gemm-pipelined"))

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <initializer_list>
 #include <tuple>
+#include <utility>
 
 #include "kgen/blas/gemm/gpu_tiles.hpp"
 #include "kgen/blas/gemm/split_k.hpp"
@@ -58,9 +60,30 @@ inline GpuTile tile_like(const Plan& plan, Type type, const blas_kernels::GemmPi
   return tile;
 }
 
-/// Calls `visit(k_per_split, work)` for the splits that are worth trying: those that just fill the device.
+/// How a product is cut up. C's first `whole_rows` or `whole_columns`, if there are any, have a launch that leaves K
+/// whole. Split-K then fills a last round of groups that would leave much of the device idle.
+struct PipelinedSplit {
+  Index k_each = 0;
+  Index whole_rows = 0;
+  Index whole_columns = 0;
+
+  [[nodiscard]] GemmProblem first(GemmProblem gemm) const {
+    (whole_rows > 0 ? gemm.m : gemm.n) = whole_rows + whole_columns;
+    return gemm;
+  }
+  [[nodiscard]] GemmProblem rest(GemmProblem gemm) const {
+    gemm.m -= whole_rows;
+    gemm.n -= whole_columns;
+    gemm.a = gemm.op_a == Op::none ? gemm.a.from(whole_rows, 0) : gemm.a.from(0, whole_rows);
+    gemm.b = gemm.op_b == Op::none ? gemm.b.from(0, whole_columns) : gemm.b.from(whole_columns, 0);
+    gemm.c = gemm.c.from(whole_rows, whole_columns);
+    return gemm;
+  }
+};
+
+/// Visits the splits that are worth trying: those that just fill the device.
 inline void for_each_split(const Plan& plan, const GemmProblem& gemm, const GpuTile& tile,
-                           Callback<void(Index, const Work&)> visit) {
+                           Callback<void(const PipelinedSplit&, const Work&)> visit) {
   const auto& p = tile.shape;
   const bool aligned = a_in_whole_runs(gemm) && b_in_whole_runs(gemm);
   constexpr double single_store = 2.1;  // as so many more bytes
@@ -72,15 +95,37 @@ inline void for_each_split(const Plan& plan, const GemmProblem& gemm, const GpuT
   work.stored_bytes =
       p.bm * p.bn * (static_cast<double>(bytes_of(gemm.type.arithmetic())) + (aligned ? 0 : single_store));
 
-  const Index tiles = ceil_div(gemm.m, p.bm) * ceil_div(gemm.n, p.bn) * gemm.batch;
+  const Index down = ceil_div(gemm.m, p.bm);
+  const Index across = ceil_div(gemm.n, p.bn);
   const Index steps = ceil_div(gemm.k, p.bk);
-  const Index most = std::min(steps / 2, most_splits(plan, gemm));
-  Index tried = 0;
-  for (const Index groups_per_core : {0, 1, 2, 3, 4, 6, 8, 12}) {
-    work.steps = ceil_div(steps, std::max<Index>(1, std::min(groups_per_core * work.cores / tiles, most)));
-    if (std::exchange(tried, work.steps) != work.steps)
-      visit(work.steps * p.bk, with_split_k(work, gemm, tiles, ceil_div(steps, work.steps)));
-  }
+  const auto split_rest = [&](PipelinedSplit split, Index whole_tiles, std::initializer_list<Index> groups_per_core) {
+    const GemmProblem rest = split.rest(gemm);
+    const Index tiles = down * across * gemm.batch - whole_tiles;
+    const Index most = std::min(steps / 2, most_splits(plan, rest));
+    Index tried = whole_tiles > 0 ? steps : 0;
+    for (const Index groups : groups_per_core) {
+      work.steps = ceil_div(steps, std::max<Index>(1, std::min(groups * work.cores / tiles, most)));
+      if (std::exchange(tried, work.steps) == work.steps) continue;
+      split.k_each = work.steps * p.bk;
+      Work all = with_split_k(work, rest, tiles, ceil_div(steps, work.steps));
+      if (whole_tiles > 0) {
+        all.tail_jobs = std::exchange(all.jobs, whole_tiles);
+        all.tail_steps = std::exchange(all.steps, steps);
+        ++all.launches;
+      }
+      visit(split, all);
+    }
+  };
+  split_rest({}, 0, {0, 1, 2, 3, 4, 6, 8, 12});
+
+  // An epilogue would get the wrong places in the second part.
+  if (gemm.batch > 1 || gemm.fusion.has_body()) return;
+  const Index at_once = work.cores * work.resident;
+  const Index narrow = std::min(down, across);
+  const Index strips = down * across / at_once * at_once / narrow;
+  if (strips == 0 || strips * narrow == down * across) return;
+  split_rest({0, down > across ? strips * p.bm : 0, down > across ? 0 : strips * p.bn}, strips * narrow,
+             {work.resident, 2 * work.resident});
 }
 
 }  // namespace kgen::detail::blas
