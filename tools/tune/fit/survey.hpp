@@ -21,8 +21,9 @@ inline Product random_product(std::mt19937_64& random, Type precision, bool on_g
     return static_cast<std::size_t>(least * std::pow(most / least, static_cast<double>(random() >> 11U) * 0x1p-53));
   };
   const double longest = on_gpu ? 16384 : 4096;
+  const double shortest = on_gpu ? 64 : 16;  // on smaller products, every way takes just the host's time
   for (;;) {
-    std::vector<std::size_t> shape{between(32, longest), between(16, longest), between(16, longest)};
+    std::vector<std::size_t> shape{between(2 * shortest, longest), between(16, longest), between(shortest, longest)};
     const std::size_t unit = random() % 3 == 0 ? 1 : 8;
     for (std::size_t& side : shape) side -= side % unit;
     if (random() % 3 == 0) shape[1] = between(1, 9);
@@ -79,26 +80,34 @@ class Survey {
     std::string name;
     std::int64_t place = 0;
     double cost = 0;
+    double nanoseconds = 0;
     int calls = 1;
   };
 
-  /// Of each kind of kernel that is not far behind: the three that look best, and two more that look good.
+  /// Of each kind of kernel that is not far behind: the three that would be chosen first, the two others that look
+  /// fastest, and three more that look good.
   std::vector<Entrant> worth_timing(const Product& product) {
     std::map<std::pair<detail::blas::KernelKind, bool>, std::vector<Entrant>> kinds;
     double least = HUGE_VAL;
     std::int64_t place = 0;
     for (const auto& [name, work] : product.ways(engine_of(blas_))) {
-      const double cost = cost_of(work, facts_of(work.kind).rates);
-      kinds[{work.kind, work.type == product.precision}].push_back({name, place++, cost});
+      const detail::blas::Rates& rates = facts_of(work.kind).rates;
+      const double cost = cost_of(work, rates);
+      kinds[{work.kind, work.type == product.precision}].push_back({name, place++, cost, nanoseconds(work, rates)});
       least = std::min(least, cost);
     }
     std::vector<Entrant> chosen;
     for (auto& [kind, all] : kinds) {
+      const auto from = [&list = all](std::size_t rank) {
+        return list.begin() + static_cast<std::ptrdiff_t>(std::min(rank, list.size()));
+      };
       std::stable_sort(all.begin(), all.end(), [](const Entrant& a, const Entrant& b) { return a.cost < b.cost; });
-      const double most = std::min(2 * all[0].cost, 8 * least);
-      const auto good = std::find_if(all.begin(), all.end(), [&](const Entrant& each) { return each.cost > most; });
-      if (good - all.begin() > 3) std::shuffle(all.begin() + 3, good, random_);
-      chosen.insert(chosen.end(), all.begin(), all.begin() + std::min<std::ptrdiff_t>(good - all.begin(), 5));
+      const double most = std::min(1.6 * all[0].cost, 4 * least);
+      all.erase(std::find_if(all.begin(), all.end(), [&](const Entrant& each) { return each.cost > most; }), all.end());
+      std::stable_sort(from(3), all.end(),
+                       [](const Entrant& a, const Entrant& b) { return a.nanoseconds < b.nanoseconds; });
+      std::shuffle(from(5), all.end(), random_);
+      chosen.insert(chosen.end(), all.begin(), from(8));
     }
     return chosen;
   }
@@ -132,14 +141,15 @@ class Survey {
     const double each = std::ceil(10 * taken.count() / entrant.calls) / 10;
     double& least = product.microseconds.try_emplace(entrant.name, each).first->second;
     least = std::min(least, each);
-    constexpr double turn_microseconds = 2000;
-    entrant.calls = static_cast<int>(std::clamp(turn_microseconds / least, 1.0, 200.0));
+    entrant.calls = static_cast<int>(std::clamp(turn_microseconds_ / least, 1.0, 200.0));
   }
 
   cl::CommandQueue queue_;
   Blas blas_;
   std::mt19937_64& random_;
   RoutineCall call_;
+  /// A CPU's times are the less steady.
+  double turn_microseconds_ = device_info(queue_.getInfo<CL_QUEUE_DEVICE>()).is_gpu() ? 500 : 2000;
 };
 
 }  // namespace kgen::tools::fit
