@@ -14,13 +14,6 @@ using Floats = std::vector<float>;
 
 inline std::vector<fs::path> files_in(const fs::path& folder) { return {fs::directory_iterator(folder), {}}; }
 
-/// The cache on, in a new folder.
-struct FreshCache {
-  TemporaryFolder folder;
-  ScopedVariable mode{"KGEN_CACHE", "on"};
-  ScopedVariable place{"KGEN_CACHE_DIR", folder.path()};
-};
-
 /// The same kernel under a key that the cache in memory has not seen.
 inline kgen::Source tagged(const std::string& tag) {
   kgen::Source source = axpy_source();

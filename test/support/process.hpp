@@ -87,6 +87,13 @@ inline CommandResult run_command(const std::string& command) {
 /// The running test binary, as a word for the shell.
 inline std::string this_program() { return shell_word(std::filesystem::read_symlink("/proc/self/exe")); }
 
+/// The program cache on, in a new folder.
+struct FreshCache {
+  TemporaryFolder folder;
+  ScopedVariable mode{"KGEN_CACHE", "on"};
+  ScopedVariable place{"KGEN_CACHE_DIR", folder.path()};
+};
+
 /// Says that a test, or a part of one, cannot run on this machine. scripts/test lists these lines.
 inline void skip(const std::string& reason) { std::cout << "SKIPPED: " << reason << std::endl; }
 

@@ -1,6 +1,7 @@
 // The trials of the instruction sets, what follows when they fail, and the switches.
 #include "kgen/backends/ptx/deferred.hpp"
 #include "kgen/blas/gemm/chooser.hpp"
+#include "kgen/runtime/program_cache.hpp"
 #include "products.hpp"
 #include "tools/vendors/described_device.hpp"
 
@@ -148,6 +149,31 @@ TEST_CASE("deferred instructions trap until the PTX is retargeted") {
   CHECK(ptx.find("\ntrap; //") != std::string::npos);
   CHECK(kgen::detail::retargeted(ptx) == ".target sm_90a, texmode_independent\nwgmma.fence.sync.aligned;\n");
   CHECK_THROWS_AS(kgen::detail::retargeted(".target sm_80\n"), kgen::BuildError);
+}
+
+TEST_CASE("cached machine code is loaded as it is, unless the driver refuses it or the caller edits PTX") {
+  const kgen::test::FreshCache fresh;
+  const kgen::DeviceInfo hopper = nvidia_gpu(90);
+  kgen::Source source;
+  source.text = kgen::detail::deferred("wgmma.fence.sync.aligned;");
+  const std::string code = "\177ELF .target sm_90";
+  const auto loaded = [&](const kgen::BuildOptions& options, bool takes_code) {
+    kgen::detail::CacheSlot(hopper, source, {}).store(code);
+    std::string last;
+    kgen::detail::BuiltProgram built;
+    const auto load = [&](const std::string& binary) {
+      if (binary == code && !takes_code) throw kgen::BuildError("refused");
+      last = binary;
+    };
+    const auto compile = [](const kgen::Source&, bool) { return std::string(".target sm_90 and no module"); };
+    kgen::detail::build_for_opencl(hopper, source, options, built, load, compile);
+    return last;
+  };
+  CHECK(loaded({}, true) == code);
+  CHECK(loaded({}, false) == ".target sm_90a and no module");
+  kgen::BuildOptions editing;
+  editing.edit_binary = [](const std::string& ptx) { return ptx + ", edited"; };
+  CHECK(loaded(editing, true) == ".target sm_90a and no module, edited");
 }
 
 }  // namespace tensor_test::fallbacks

@@ -91,8 +91,10 @@ KGEN_DETAIL_BODY void build_for_opencl(const DeviceInfo& device, const Source& s
     return;
   }
   const auto finished = [&](const std::string& binary) {
-    if (options.edit_binary) return options.edit_binary(retargeted(binary));
-    return is_machine_code(binary) ? binary : retargeted(binary);
+    if (!is_machine_code(binary))
+      return options.edit_binary ? options.edit_binary(retargeted(binary)) : retargeted(binary);
+    if (options.edit_binary) throw BuildError("edit_binary takes PTX");  // so the source is compiled again
+    return binary;
   };
   // The edited PTX must be assembled in any case. If that is done here, the cache can keep the result. Options are for
   // the driver to pass on.

@@ -12,8 +12,10 @@
 
 // Elsewhere a program would have to link a further library to load one.
 #if defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 234
-#define KGEN_DETAIL_LOADS_ASSEMBLER
+#define KGEN_DETAIL_LOADS_ASSEMBLER true
 #include "kgen/runtime/shared_library.hpp"
+#else
+#define KGEN_DETAIL_LOADS_ASSEMBLER false
 #endif
 
 namespace kgen::detail {
@@ -22,7 +24,7 @@ inline bool is_machine_code(const std::string& binary) { return starts_with(bina
 
 /// Throws if there is no assembler, or it refuses.
 inline std::string assembled_for_hopper([[maybe_unused]] const std::string& ptx) {
-#ifdef KGEN_DETAIL_LOADS_ASSEMBLER
+#if KGEN_DETAIL_LOADS_ASSEMBLER
   static const SharedLibrary library({"libnvidia-ptxjitcompiler.so.1"}, "it comes with NVIDIA's driver");
   const auto check = [](int status) {
     if (status != 0) throw BuildError("NVIDIA's assembler failed with error " + std::to_string(status));
