@@ -1,6 +1,7 @@
 // Every row of the table multiplies, with its real layouts, swizzles and edges.
 #include <cstring>
 
+#include "kgen/backends/ptx/assembler.hpp"
 #include "kgen/kernels/blas/gemm_tensor.hpp"
 #include "rows.hpp"
 #include "support/compilers.hpp"
@@ -132,6 +133,28 @@ TEST_CASE("NVIDIA's assembler takes each of its rows") {
   }
 }
 
+TEST_CASE("a pipeline starts before arithmetic that it does not need, and after every read") {
+  Program program;
+  const TiledMma mma(mma_instruction(90, f16), 1);
+  Builder& k = program.kernel("f", WorkGroup{Pipeline::work_items(mma)});
+  const Value n = k.scalar("n", i32);
+  const Pointer counts = k.output("counts", i32);
+  const Value jobs = k.let("jobs", n / 192);
+  const Value old_count = k.let("old_count", counts[0]);
+  counts[0] = 0;
+  const Value side = k.let("side", n / 3);
+  const Tensor a(k, k.input("a", f16), {side, side}, {n, 1}, Align{16});
+  Pipeline pipe(k, mma, 2, k.output("workspace", u8));
+  pipe.run(jobs, [&](Value job) {
+    pipe.load("tile", a.tile({job * 64, 0}, {64, 64}));
+    counts[1] = old_count;
+  });
+  const std::string text = to_opencl(program);
+  std::size_t at = 0;
+  for (const char* next : {"old_count =", "counts[0] = 0", "side =", "tensormap.cp_fenceproxy", "jobs ="})
+    CHECK_MESSAGE((at = text.find(next, at)) != std::string::npos, next);
+}
+
 TEST_SUITE("oclgrind") {
   KGEN_TEST_IN_PARTS("every row multiplies", check_rows)
 
@@ -173,6 +196,15 @@ TEST_SUITE("device") {
     p.transpose_a = true;
     p.transpose_b = p.reads_c = false;
     check_product(row, f16, p, 0, Style::readable, true);
+  }
+
+  TEST_CASE("the cache keeps Hopper's machine code, which multiplies") {
+    const MmaInstruction& row = mma_instruction(90, f16);
+    if (on_cuda() || !device_has(row) || !KGEN_DETAIL_LOADS_ASSEMBLER) return skip("it needs Hopper through OpenCL");
+    const FreshCache fresh;
+    for (int build = 0; build < 2; ++build) check_product(row, f16, small_tile(row, f16, 5));
+    const std::filesystem::directory_iterator file(fresh.folder.path());
+    CHECK(read_file(file->path()).find("\177ELF") != std::string::npos);
   }
 
   TEST_CASE("two teams take turns at the jobs, on the device or on a model of it") {

@@ -75,6 +75,9 @@ TEST_CASE_FIXTURE(Sketch, "a pipeline's tensors are the same for every job, and 
   };
   refuses_job("known before run()", load_from(matrix.data() + k.var("moving", 0)));
   refuses_job("known before run()", [&](Pipeline& pipe) { load_from(matrix.data() + k.let("own", n * 2))(pipe); });
+  refuses_job("known before run()", [&](Pipeline& pipe) {
+    pipe.load("a", matrix.read_once(k.local_id(0) == 0).tile({0, 0}, {16, 16}));
+  });
   refuses_job("the job writes to 'workspace'", [&](Pipeline& pipe) {
     load_from(workspace)(pipe);
     workspace[0] = 1;

@@ -1,6 +1,6 @@
 // A pipeline with warp specialisation: a producer warp requests tiles by TMA, and runs ahead of the consumers, into the
 // next job too. Each stage has two barriers. `full` ends a phase when its bytes have arrived, and `empty` when every
-// consumer warp has left it.
+// consumer warp has left it. At the start they leave every stage once, to say that the tensor maps are ready.
 #pragma once
 
 #include <deque>
@@ -42,19 +42,14 @@ class FeedByTma : public Feed {
       arrivals_[arrival_of_[i]].tiles.insert(symbol_of(addresses_[i]));  // a product mentions only this
     }
     const int producer = consumers() / 32;
-    k.if_(warp == producer, [&] { publish(); }).else_if(k.local_id(0) == 0, [&] {
-      k.unroll("_b", barrier_count_, [&](Value b) {
-        ptx::mbarrier_init(k, full(b), 1);
-        ptx::mbarrier_init(k, empty(b), items_ / 32);
-      });
-      ptx::fence_async_proxy(k);
-    });
-    k.barrier();
+    set_up(warp);
+    postpone_lets(open_block(k));
     const bool trades_registers = isa_.producer_items(consumers()) > 32;
     k.if_(warp >= producer, [&] {
        if (trades_registers) ptx::release_registers(k, 40);
        const Value is_elected = ptx::elect_one(k);
        k.if_(warp == producer && is_elected, [&] {
+         for (const Stream& stream : streams_) are_streamed_.push_back(is_streamed(k, stream.source.tensor()));
          for_each_job(jobs,
                       [&](Value number) { acting_as(Part::producer, [&] { produce(-1, [&] { job(number); }); }); });
        });
@@ -94,11 +89,14 @@ class FeedByTma : public Feed {
     if (part_ == Part::producer) {
       request([&] {
         if (stream == arrival.first_stream) {
-          mbarrier_wait(k, empty(barrier), cursor.parity ^ 1);
+          mbarrier_wait(k, empty(barrier), cursor.parity);
           ptx::mbarrier_arrive_expecting(k, full(barrier), bytes_of_arrival(arrival_of_[stream]));
         }
-        copy_by_tma(k, tile.kgen_store(), map_of(stream, source), maps_ + static_cast<int>(stream) * map_words,
-                    full(barrier));
+        const auto copy = [&](const std::optional<Value>& policy) {
+          copy_by_tma(k, tile.kgen_store(), map_of(stream, source), maps_ + static_cast<int>(stream) * map_words,
+                      full(barrier), policy);
+        };
+        k.if_(are_streamed_.at(stream), [&] { copy(ptx::evict_first(k)); }).else_([&] { copy({}); });
       });
     } else if (stream == arrival.first_stream) {
       mbarrier_wait(k, full(barrier), cursor.parity);
@@ -140,10 +138,34 @@ class FeedByTma : public Feed {
     return bytes.back();
   }
 
-  void publish() const {
-    std::vector<TensorMap> maps;
-    for (std::size_t i = 0; i < streams_.size(); ++i) maps.push_back(map_of(i, streams_[i].source));
-    publish_maps(k, maps_, maps);
+  /// A map takes a microsecond to reach TMA, which a short kernel feels. So each has a consumer warp of its own, and
+  /// the producer meanwhile works out its first request.
+  void set_up(const Value& warp) const {
+    const Bind start = Bind::immediate(4);  // the consumers and their turns have the lower barriers
+    const int team_warps = items_ / 32;
+    const int count = static_cast<int>(streams_.size());
+    const Pointer drafts = k.local_tile("map_drafts", u32, count * map_words, {}, Align{128});
+    const Value lane = k.local_id(0) & 31;
+    k.if_(warp < consumers() / 32, [&] {
+       ptx::require_byte_strides(k, "TMA");
+       for (int m = 0; m < count; ++m) {
+         k.if_(warp == m % team_warps,
+               [&] { publish_map(k, maps_ + m * map_words, drafts + m * map_words, map_of(m, streams_[m].source)); });
+       }
+       ptx::meet_at(k, start, consumers() + 32);
+       for (int first = 0; first < barrier_count_; first += 32)
+         ptx::mbarrier_arrive_if(k, warp < team_warps && lane < barrier_count_ - first, empty(lane + first));
+     }).else_if(warp == consumers() / 32, [&] {
+      k.if_(lane == 0, [&] {
+        k.unroll("_b", barrier_count_, [&](Value b) {
+          ptx::mbarrier_init(k, full(b), 1);
+          ptx::mbarrier_init(k, empty(b), team_warps);
+        });
+        ptx::fence_async_proxy(k);
+      });
+      ptx::sync_warp(k);
+      ptx::arrive_at(k, start, consumers() + 32);
+    });
   }
 
   [[nodiscard]] int consumers() const { return has_teams_ ? 2 * items_ : items_; }
@@ -270,6 +292,7 @@ class FeedByTma : public Feed {
   std::map<int, Cursor> cursors_;
   std::optional<Value> barriers_;
   Values addresses_;
+  Values are_streamed_;
   ProductLog log_;
   std::set<const Stmt*> loops_;
   Part part_ = Part::consumer;

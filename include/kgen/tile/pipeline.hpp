@@ -158,6 +158,7 @@ class Pipeline {
     std::vector<Operand> parts{tensor.data()};
     for (const std::vector<Value>* values : {&tensor.sizes(), &tensor.strides()})
       parts.insert(parts.end(), values->begin(), values->end());
+    if (tensor.is_read_once()) parts.emplace_back(*tensor.is_read_once());
     for (const Operand& part : parts) {
       bool is_fixed = detail::tiles::is_independent(*detail::data_of(part).expr);
       detail::for_each_expression({detail::data_of(part).expr}, [&](const detail::Expr& expr) {
@@ -165,8 +166,9 @@ class Pipeline {
         is_fixed = is_fixed && (scope == nullptr || scope->outer == nullptr);
       });
       if (is_fixed) continue;
-      detail::refuse(where, {"a pipeline loads from a Tensor whose address, sizes and strides are known before run(), "
-                             "and depend on no variable or work-item's id: pick the job's part with [] and tile()"});
+      detail::refuse(where,
+                     {"a pipeline loads from a Tensor whose address, sizes, strides and hint are known before run(), "
+                      "and depend on no variable or work-item's id: pick the job's part with [] and tile()"});
     }
   }
 

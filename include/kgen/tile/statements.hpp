@@ -66,6 +66,27 @@ inline bool is_independent(const Expr& expr, const Symbol* uniform = nullptr) {
                      [&](const Expr* each) { return is_independent(*each, uniform); });
 }
 
+inline bool is_arithmetic(const Stmt& let) {
+  bool reads = false;
+  for_each_expression(let.operands, [&](const Expr& expr) { reads = reads || expr.op == Opcode::read; });
+  return !reads && is_independent(*let.symbol->value);
+}
+
+/// Moves to the end of a block the arithmetic that nothing in it uses yet, so that it delays no other statement.
+inline void postpone_lets(Block& block) {
+  Symbols needed;
+  auto end = block.end();
+  for (auto next = end; next != block.begin();) {
+    Stmt* const stmt = *--next;
+    if (stmt->action == Action::raw) return;  // its text may use any name
+    if (is_let(*stmt) && needed.count(stmt->symbol) == 0 && is_arithmetic(*stmt)) {
+      end = std::rotate(next, next + 1, end);
+    } else {
+      add_mentions(needed, stmt);
+    }
+  }
+}
+
 inline bool depends_on_item(const Expr& expr) {
   if (expr.op == Opcode::symbol) return expr.symbol->role == Role::let && depends_on_item(*expr.symbol->value);
   return asks(expr, Query::local_id) || asks(expr, Query::global_id) ||

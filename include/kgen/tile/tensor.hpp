@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -63,6 +64,14 @@ class Tensor {
     return is_trimmed_ || sizes_[contiguous_axis()].known().value_or(1) % run() == 0;
   }
 
+  /// With a hint: `when` this holds, the launch reads each element only once, so a cache need not keep it.
+  [[nodiscard]] Tensor read_once(const Operand& when) const {
+    Tensor hinted = *this;
+    hinted.is_read_once_.emplace(as(boolean, when));
+    return hinted;
+  }
+  [[nodiscard]] const std::optional<Value>& is_read_once() const { return is_read_once_; }
+
   /// Fixes the first axis that is still free. The index must be inside it.
   Tensor operator[](const Operand& index) const {
     if (fixed_.size() + 2 == sizes_.size())
@@ -71,7 +80,7 @@ class Tensor {
     if (number < 0 || (number > 0 && number >= sizes_[fixed_.size()].known().value_or(INT64_MAX)))
       detail::refuse(index.where(), {"index ", std::to_string(number), " is outside this axis of the Tensor"});
     Tensor rest = *this;
-    rest.fixed_.push_back(as_index(index));
+    rest.fixed_.push_back(as(i32, index));
     return rest;
   }
 
@@ -81,13 +90,14 @@ class Tensor {
  private:
   [[nodiscard]] std::size_t contiguous_axis() const { return sizes_.size() - (strides_.back().known() == 1 ? 1 : 2); }
   [[nodiscard]] int run() const { return alignment_ / static_cast<int>(type().bytes()); }
-  [[nodiscard]] Value as_index(const Operand& index) const {
-    return Value(detail::coerce(*detail::data_of(Operand(data_)).expr->owner, index, i32));
+  [[nodiscard]] Value as(Type type, const Operand& operand) const {
+    return Value(detail::coerce(*detail::data_of(Operand(data_)).expr->owner, operand, type));
   }
 
   Pointer data_;
   int alignment_;
   bool is_trimmed_ = false;
+  std::optional<Value> is_read_once_;
   std::vector<Value> sizes_;
   std::vector<Value> strides_;
   std::vector<Value> fixed_;
@@ -143,7 +153,7 @@ inline TensorTile Tensor::tile(const Origin& origin, TileShape shape) const {
     detail::refuse(where, {"a tile is cut from a matrix: fix this Tensor's other axes first, with []"});
   if (shape.rows < 1 || shape.columns < 1 || shape.rows > 4096 || shape.columns > 4096)
     detail::refuse(where, {"a tile's sides are from 1 to 4096, not ", shape.text()});
-  TensorTile part(*this, {as_index(origin.row), as_index(origin.column)}, shape);
+  TensorTile part(*this, {as(i32, origin.row), as(i32, origin.column)}, shape);
   const auto is_aligned = [&](const Value& count) {
     return count.known().value_or(0) * type().bytes() % alignment_ == 0;
   };

@@ -52,6 +52,14 @@ inline Index column_boundary(Type type, const MatrixOperand& matrix) {
   return std::clamp<Index>(matrix.alignment() * bytes_of(type), 16, 128);
 }
 
+/// As many as fit. Where there are plenty, the last gives way to the staging buffers of 16-bit results.
+inline int hopper_stages(Type type, const TensorParameters& p) {
+  constexpr int plenty = 6;
+  const auto in = [&](int bytes) { return std::min(16, bytes / 128 / (p.loaded_rows(type) + p.bn)); };
+  const int most = in(224 * 1024);
+  return bytes_of(type) == 2 && most > plenty ? in(224 * 1024 - p.warps * p.teams * tiles::staging_bytes) : most;
+}
+
 /// `p` holds the parameters that describe the problem.
 inline void for_each_hopper_tile(const GemmProblem& gemm, TensorParameters p,
                                  Callback<void(const TensorParameters&)> visit) {
@@ -64,7 +72,7 @@ inline void for_each_hopper_tile(const GemmProblem& gemm, TensorParameters p,
     for (p.bm = 256; p.bm >= 32; p.bm -= gemm.type == f64 ? 32 : 16) {
       if (!fits_hoppers_registers(p, gemm.type) || (p.two_parts && p.bm > 128)) continue;
       if (gemm.fusion.has_body() && p.bm * p.bn > 160 * 32 * p.warps) continue;  // the user's code needs registers too
-      p.stages = std::min(8, 224 * 1024 / 128 / (p.loaded_rows(gemm.type) + p.bn));
+      p.stages = hopper_stages(gemm.type, p);
       for (p.interleave = 1; p.interleave <= most_sets && can_interleave(gemm, p); p.interleave *= 2) visit(p);
     }
   };

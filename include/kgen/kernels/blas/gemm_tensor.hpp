@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kgen/blocks/divisor.hpp"
 #include "kgen/blocks/gemm_epilogue.hpp"
 #include "kgen/kernels/blas/gemm_tensor_parameters.hpp"
 
@@ -83,43 +84,50 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
   // Interleaved sets of columns are taken for a batch.
   const Value matrices = interleaved ? interleave : batch;
   const Value set_columns = interleaved ? k.let("set_columns", n / interleave) : n;
-  const auto operand = [&](const MatrixArgument& of, const Value& side, const Operand& stride, const Value& ld,
-                           bool along_k) {
-    return Tensor(k, of.buffer + of.offset, {matrices, side, size_k},
-                  {stride, along_k ? Operand(ld) : 1, along_k ? 1 : Operand(ld)},
-                  Align{static_cast<std::size_t>(p.alignment)});
+  const Value down = k.let("down", ceil_div(m, c.bm));
+  const Value across = k.let("across", ceil_div(set_columns, c.bn));
+  const auto operand = [&](const MatrixArgument& of, const Value& side, const Value& stride, const Value& ld,
+                           bool along_k, const Value& readers) {
+    const Tensor all(k, of.buffer + of.offset, {matrices, side, size_k},
+                     {stride, along_k ? Operand(ld) : 1, along_k ? 1 : Operand(ld)},
+                     Align{static_cast<std::size_t>(p.alignment)});
+    return all.read_once(readers == 1 && (matrices == 1 || stride != 0));
   };
-  const Tensor all_a = operand(a, m, interleaved ? Operand(0) : a.stride, a.ld, p.transpose_a);
-  const Tensor all_b = operand(b, set_columns, interleaved ? b.ld : b.stride, b.ld * interleave, !p.transpose_b);
+  const Tensor all_a = operand(a, m, interleaved ? k.literal(i64, 0) : a.stride, a.ld, p.transpose_a, across);
+  const Tensor all_b = operand(b, set_columns, interleaved ? b.ld : b.stride, b.ld * interleave, !p.transpose_b, down);
 
   // Lines past m or n reach only sums that are never stored. An epilogue still sees those.
   const auto spare = [&](bool along_k) { return along_k && !epilogue.body ? SpareLines::unused : SpareLines::zeros; };
 
-  const Value down = k.let("down", ceil_div(m, c.bm));
-  const Value across = k.let("across", ceil_div(set_columns, c.bn));
-  pipe.run_as_grid(down * across * splits * matrices, 1, [&](Value job) {
-    const Value part = k.let("part", job / (down * across));
-    const Value tile = k.let("tile", job - part * (down * across));
-    const Value band_start = k.let("band_start", tile / (c.band * down) * c.band);
+  // The tensor cores rest while the next tile is located.
+  const Divisor tiles(k, "tiles", down * across);
+  const Divisor band_tiles(k, "band_tiles", c.band * down);
+  const Divisor last_width(k, "last_width", across % c.band);
+  const Divisor parts(k, "parts", splits);
+  pipe.run_as_grid(tiles.value() * splits * matrices, 1, [&](Value job) {
+    const Value part = k.let("part", tiles.quotient(job));
+    const Value tile = k.let("tile", job - part * tiles.value());
+    const Value band_start = k.let("band_start", band_tiles.quotient(tile) * c.band);
     const Value band_width = k.let("band_width", min(c.band, across - band_start));
     const Value in_band = k.let("in_band", tile - band_start * down);
-    const Value own_i = k.let("own_i", in_band / band_width * c.bm);
-    const Value own_j = k.let("own_j", (band_start + in_band % band_width) * c.bn);
+    const Value tile_i = k.let("tile_i", select(band_width == c.band, in_band / c.band, last_width.quotient(in_band)));
+    const Value own_i = k.let("own_i", tile_i * c.bm);
+    const Value own_j = k.let("own_j", (band_start + in_band - tile_i * band_width) * c.bn);
     // TMA is slow on lines past an edge, so a last tile moves back over its neighbour, and stores only its own part.
     const auto moved_back = [&](bool along_k, const Value& own, const Value& last) {
       return row.isa.has_tma && along_k && !result.has_effects() ? min(own, max(last, 0)) : own;
     };
     const Value i = k.let("i", moved_back(p.transpose_a, own_i, m - c.bm));
     const Value j = k.let("j", moved_back(!p.transpose_b, own_j, set_columns - c.bn));
-    const Value index = k.let("index", part / splits);
+    const Value index = k.let("index", parts.quotient(part));
 
     // How far a set's columns start after the widest boundary that is common to them.
     const Value apart = b.ld * interleave | bk;
     const Value lead = interleaved ? k.let("lead", convert((b.offset + index * b.ld) & ((apart & -apart) - 1), i32))
                                    : k.literal(i32, 0);
     const Value steps = k.let("steps", ceil_div(lead + size_k, bk));
-    const Value split = p.splits == 1 ? k.literal(i32, 0) : part % splits;
-    const auto start_of = [&](const Value& number) { return number * steps / splits * bk - lead; };
+    const Value split = p.splits == 1 ? k.literal(i32, 0) : k.let("split", part - index * splits);
+    const auto start_of = [&](const Value& number) { return parts.quotient(number * steps) * bk - lead; };
 
     const Tile sum(k, "sum", row.accumulator_type, mma.c(p.bn, p.bm), 0);
     pipe.for_("p", start_of(split), start_of(split + 1), bk, [&](Value at) {

@@ -89,8 +89,9 @@ inline Program attention(const AttentionProblem& problem, const Tiling& tiling) 
                           problem.alignment);
   };
   const Tensor all_queries = input("q", heads, rows);
-  const Tensor all_keys = input("k", heads / group, keys);
-  const Tensor all_values = input("v", heads / group, keys);
+  const Value has_one_reader = rows <= bm && group == 1;
+  const Tensor all_keys = input("k", heads / group, keys).read_once(has_one_reader && strips == 1);
+  const Tensor all_values = input("v", heads / group, keys).read_once(has_one_reader);
   // A part's row ends with its top score and its sum of weights.
   const Tensor output = problem.is_split ? heads_argument(k, "o", f32, Access::read_write,
                                                           {batch * parts, heads, rows, problem.head_size}, {})

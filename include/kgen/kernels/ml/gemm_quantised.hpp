@@ -59,12 +59,13 @@ inline Program gemm_quantised(const QuantisedOperands& operands, const Tiling& t
   k.require(size_k % (operands.has_whole_stages ? bk : format.weights) == 0);
 
   const Value across = k.let("across", ceil_div(tokens, bn));
+  const Tensor all_blocks = w.read_once(across == 1);
   pipe.run_as_grid(ceil_div(n, bm) * across, 1, [&](Value job) {
     const Value i = k.let("i", job / across * bm);
     const Value j = k.let("j", job % across * bn);
     const Tile sum(k, "sum", f32, mma.c(bm, bn), 0);
     pipe.for_("p", 0, size_k, bk, [&](Value p) {
-      const LocalTile blocks = pipe.load("blocks", w.tile({i, p / bk * stage_units}, {bm, stage_units}));
+      const LocalTile blocks = pipe.load("blocks", all_blocks.tile({i, p / bk * stage_units}, {bm, stage_units}));
       std::optional<LocalTile> whole;
       if (!loads_slices) whole.emplace(pipe.load("inputs", x.tile({j, p}, {bn, bk})));
       const auto add_slice = [&](Value first) {

@@ -56,6 +56,15 @@ inline void claim_registers(Builder& k, int count) {
   k.assembly(deferred("setmaxnreg.inc.sync.aligned.u32 $0;"), {Bind::immediate(count)});
 }
 
+// Named barriers, which `count` work-items reach. Only those that meet there wait.
+
+inline void meet_at(Builder& k, const Bind& barrier, int count) {
+  ordered(k, "bar.sync $0, $1;", {barrier, Bind::immediate(count)});
+}
+inline void arrive_at(Builder& k, const Bind& barrier, int count) {
+  ordered(k, "bar.arrive $0, $1;", {barrier, Bind::immediate(count)});
+}
+
 // Waiting for wgmma and cp.async.
 
 inline void wgmma_fence(Builder& k) { ordered(k, deferred("wgmma.fence.sync.aligned;")); }
@@ -120,6 +129,12 @@ inline void tensormap_publish(Builder& k, const Pointer& global, const Pointer& 
 }
 inline void tensormap_acquire(Builder& k, const Pointer& map) {
   ordered(k, "fence.proxy.tensormap::generic.acquire.gpu [$0], 128;", {Bind::in(map)});
+}
+/// A policy under which the second-level cache gives up what a copy brings in before anything else.
+inline Value evict_first(Builder& k) {
+  const Var policy = k.var("policy", u64);
+  k.assembly("createpolicy.fractional.L2::evict_first.b64 $0;", {Bind::out(policy)});
+  return policy;
 }
 inline void bulk_commit(Builder& k) { ordered(k, "cp.async.bulk.commit_group;"); }
 inline void bulk_wait(Builder& k) { ordered(k, "cp.async.bulk.wait_group.read 0;"); }

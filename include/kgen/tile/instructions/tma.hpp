@@ -1,6 +1,7 @@
 // Hopper's tensor memory accelerator: its tensor maps, its copies, and the barriers that they complete on.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -75,30 +76,34 @@ inline void draft_map(Builder& k, const Pointer& draft, const TensorMap& map) {
     set(MapField::box, axis == 1 ? Bind::in(map.lines) : Bind::immediate(axis == 0 ? map.box.line : 1), axis);
     set(MapField::step, Bind::immediate(1), axis);
     if (axis == 0) continue;
-    // A map has no room for the low bits of a stride, so the copies would read other elements.
-    k.if_(map.strides[axis] * map.box.bytes % 16 != 0, [&] { ptx::trap(k); });
     set(MapField::stride, Bind::in(map.strides[axis] * map.box.bytes), axis - 1);
   }
+  // A map has no room for the low bits of a stride, so the copies would read other elements.
+  for (int axis = 1; axis < rank; ++axis) k.if_(map.strides[axis] * map.box.bytes % 16 != 0, [&] { ptx::trap(k); });
 }
 
-/// One warp writes the maps to global memory. Each group writes its own, so no host code needs a buffer's address.
-inline void publish_maps(Builder& k, const Pointer& published, const std::vector<TensorMap>& maps) {
-  ptx::require_byte_strides(k, "TMA");
-  const int count = static_cast<int>(maps.size());
-  const Pointer drafts = k.local_tile("map_drafts", u32, count * map_words, {}, Align{128});
+/// One warp writes a map to global memory. Each group writes its own, so no host code needs a buffer's address.
+inline void publish_map(Builder& k, const Pointer& published, const Pointer& draft, const TensorMap& map) {
   const Value lane = k.local_id(0) & 31;
-  k.unroll("_m", count, [&](Value m) { drafts[m * map_words + lane] = 0; });
+  draft[lane] = 0;
   ptx::sync_warp(k);
-  k.if_(lane == 0, [&] {
-    for (int m = 0; m < count; ++m) draft_map(k, drafts + m * map_words, maps[m]);
-  });
+  k.if_(lane == 0, [&] { draft_map(k, draft, map); });
   ptx::sync_warp(k);
-  k.unroll("_m", count, [&](Value m) { ptx::tensormap_publish(k, published + m * map_words, drafts + m * map_words); });
-  k.unroll("_m", count, [&](Value m) { ptx::tensormap_acquire(k, published + m * map_words); });
+  ptx::tensormap_publish(k, published, draft);
+  ptx::tensormap_acquire(k, published);
   // The acquire is asynchronous, and the assembler does not wait for it.
   ptx::bulk_commit(k);
   ptx::bulk_wait(k);
   ptx::sync_warp(k);
+}
+
+/// Whether the cache had better not keep a tensor: the launch reads it once, and it could not stay whole for another.
+inline Value is_streamed(Builder& k, const Tensor& tensor) {
+  if (!tensor.is_read_once()) return k.literal(boolean, false);
+  constexpr float cache_bytes = 50 << 20;
+  Values bytes{k.literal(f32, tensor.type().bytes())};
+  for (const Value& size : tensor.sizes()) bytes.push_back(bytes.back() * convert(size, f32));
+  return k.let("is_streamed", *tensor.is_read_once() && bytes.back() > cache_bytes);
 }
 
 /// Calls `copy_box(offset, origin)` for each box of a tile, with its first element in local memory and in the tensor.
@@ -111,15 +116,18 @@ inline void for_each_box(Builder& k, const LocalStore& to, const TensorMap& map,
   });
 }
 
+/// Having no `policy` for the cache is not evict_normal, under which a product takes up to two fifths longer.
 inline void copy_by_tma(Builder& k, const LocalStore& to, const TensorMap& map, const Pointer& published,
-                        const Value& barrier) {
+                        const Value& barrier, const std::optional<Value>& policy) {
   for_each_box(k, to, map, [&](Value offset, const Values& origin) {
     std::vector<Bind> operands{Bind::out(to.memory + offset), Bind::in(published), Bind::in(barrier)};
     for (const Value& index : origin) operands.push_back(Bind::in(index));
-    k.assembly(cat({"cp.async.bulk.tensor.", std::to_string(origin.size()),
-                    "d.shared::cluster.global.mbarrier::complete_tx::bytes [$0], [$1, ", ptx::list(3, origin.size()),
-                    "], [$2];"}),
-               operands);
+    if (policy) operands.push_back(Bind::in(*policy));
+    k.assembly(
+        cat({"cp.async.bulk.tensor.", std::to_string(origin.size()),
+             "d.shared::cluster.global.mbarrier::complete_tx::bytes", policy ? ".L2::cache_hint" : "", " [$0], [$1, ",
+             ptx::list(3, origin.size()), "], [$2]", policy ? ", $" + std::to_string(operands.size() - 1) : "", ";"}),
+        operands);
   });
 }
 

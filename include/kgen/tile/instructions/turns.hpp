@@ -21,8 +21,8 @@ class Turns {
     k.if_(own_ == 3, [&] { pass(); });
   }
 
-  void take() const { ptx::ordered(k_, "bar.sync $0, 256;", {Bind::in(own_)}); }
-  void pass() const { ptx::ordered(k_, "bar.arrive $0, 256;", {Bind::in(own_ ^ 1)}); }
+  void take() const { ptx::meet_at(k_, Bind::in(own_), 256); }
+  void pass() const { ptx::arrive_at(k_, Bind::in(own_ ^ 1), 256); }
 
  private:
   Builder& k_;
