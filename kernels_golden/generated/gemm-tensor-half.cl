@@ -40,18 +40,29 @@ void GemmTensor(const int m, const int n, const int k, const int batch, const __
     const long c_ld, const long c_stride) {
   const int down = kgen_ceil_div_int(m, BM);
   const int across = kgen_ceil_div_int(n, BN);
-  const int jobs = down * across * batch;
+  const int tiles = down * across;
+  const uint over_tiles = 0xffffffffu / (uint)max(tiles, 1);
+  const int band_tiles = BAND * down;
+  const uint over_band_tiles = 0xffffffffu / (uint)max(band_tiles, 1);
+  const int last_width = across % BAND;
+  const uint over_last_width = 0xffffffffu / (uint)max(last_width, 1);
+  const int jobs = tiles * batch;
   __local ushort __attribute__((aligned(16))) a_tiles[9216];
   __local ushort __attribute__((aligned(16))) b_tiles[9216];
   if ((int)get_group_id(0) < jobs) {
     const int job = (int)get_group_id(0);
-    const int part = job / (down * across);
-    const int tile = job - part * (down * across);
-    const int band_start = tile / (BAND * down) * BAND;
+    const int guess = (int)mul_hi((uint)job, over_tiles);
+    const int part = guess + (job - guess * tiles >= tiles ? 1 : 0);
+    const int tile = job - part * tiles;
+    const int guess_1 = (int)mul_hi((uint)tile, over_band_tiles);
+    const int band_start = (guess_1 + (tile - guess_1 * band_tiles >= band_tiles ? 1 : 0)) * BAND;
     const int band_width = min(BAND, across - band_start);
     const int in_band = tile - band_start * down;
-    const int own_i = in_band / band_width * BM;
-    const int own_j = (band_start + in_band % band_width) * BN;
+    const int guess_2 = (int)mul_hi((uint)in_band, over_last_width);
+    const int tile_i = band_width == BAND ? in_band / BAND :
+        guess_2 + (in_band - guess_2 * last_width >= last_width ? 1 : 0);
+    const int own_i = tile_i * BM;
+    const int own_j = (band_start + in_band - tile_i * band_width) * BN;
     const int i = own_i;
     const int j = own_j;
     const int index = part;

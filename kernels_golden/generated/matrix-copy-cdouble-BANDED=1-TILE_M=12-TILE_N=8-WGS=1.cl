@@ -1,4 +1,4 @@
-// Parameters: TILE_M=12 TILE_N=8 WGS=1 VW=4 TRANSPOSE=1 BANDED=1 ALIGNED=0
+// Parameters: TILE_M=12 TILE_N=8 WGS=1 VW=4 TRANSPOSE=1 BANDED=1 ALIGNED=0 SKEWED=0
 //
 // Launch MatrixCopy with
 //   global size ((m + 11) / 12 * 1, (n + 7) / 8, batch)

@@ -1,4 +1,4 @@
-// Parameters: TILE_M=8 TILE_N=16 WGS=8 VW=4 TRANSPOSE=1 BANDED=1 ALIGNED=1
+// Parameters: TILE_M=8 TILE_N=16 WGS=8 VW=4 TRANSPOSE=1 BANDED=1 ALIGNED=1 SKEWED=0
 //
 // Launch MatrixCopy with
 //   global size ((m + 7) / 8 * 8, (n + 15) / 16, batch)

@@ -1,4 +1,4 @@
-// Parameters: TILE_M=64 TILE_N=64 WGS=256 VW=4 TRANSPOSE=1 BANDED=0 ALIGNED=0
+// Parameters: TILE_M=64 TILE_N=64 WGS=256 VW=4 TRANSPOSE=1 BANDED=0 ALIGNED=0 SKEWED=0
 //
 // Launch MatrixCopy with
 //   global size ((m + 63) / 64 * 256, (n + 63) / 64, batch)
