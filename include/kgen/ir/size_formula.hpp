@@ -1,6 +1,7 @@
 // A launch size as a formula of named integers, which outlives the Program that described it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -41,6 +42,13 @@ class SizeFormula {
   /// What must hold for its divisions to leave nothing out, such as `n % 4 == 0`.
   [[nodiscard]] const std::vector<SizeFormula>& conditions() const { return conditions_; }
 
+  /// Whether it needs a value for this name, or one of its conditions does.
+  [[nodiscard]] bool uses(const std::string& name) const {
+    return std::any_of(steps_.begin(), steps_.end(), [&](const detail::SizeStep& step) { return step.name == name; }) ||
+           std::any_of(conditions_.begin(), conditions_.end(),
+                       [&](const SizeFormula& each) { return each.uses(name); });
+  }
+
   /// Of a condition: its names and their values, such as `n is 34`, if it fails. Empty if it holds or a name is
   /// missing.
   [[nodiscard]] std::string breach(const std::vector<NamedSize>& sizes) const {
@@ -66,6 +74,7 @@ class SizeFormula {
     }
     using detail::Opcode;
     std::vector<std::int64_t> stack;
+    stack.reserve(steps_.size());
     for (const detail::SizeStep& step : steps_) {
       if (step.op == Opcode::literal || step.op == Opcode::symbol) {
         stack.push_back(step.op == Opcode::literal ? step.number : look_up(step.name, sizes));

@@ -83,7 +83,15 @@ inline std::string excess_groups(const EntryPoint& kernel, const LaunchGeometry&
 class Signature {
  public:
   explicit Signature(EntryPoint entry) : entry_(std::move(entry)) {
-    for (const Argument& argument : entry_.arguments) kinds_.push_back(number_kind(argument));
+    for (const Argument& argument : entry_.arguments) {
+      const auto is_in = [&](const auto& formulas) {
+        return std::any_of(formulas.begin(), formulas.end(),
+                           [&](const SizeFormula& each) { return each.uses(argument.name); });
+      };
+      kinds_.push_back(number_kind(argument));
+      if (is_integer(kinds_.back()) && (is_in(entry_.requirements) || is_in(entry_.global_size)))
+        in_formulas_.push_back(kinds_.size() - 1);
+    }
   }
 
   [[nodiscard]] const EntryPoint& entry() const { return entry_; }
@@ -134,10 +142,8 @@ class Signature {
     LaunchGeometry result{grid.dimensions_, grid.global_, grid.group_};
     if (result.dimensions == 0 || !entry_.requirements.empty()) {
       std::vector<NamedSize> sizes = grid.sizes_;
-      sizes.reserve(sizes.size() + kinds_.size());
-      for (std::size_t i = 0; i < kinds_.size(); ++i) {
-        if (is_integer(kinds_[i])) sizes.push_back({entry_.arguments[i].name, given[i].integer_});
-      }
+      sizes.reserve(sizes.size() + in_formulas_.size());
+      for (const std::size_t i : in_formulas_) sizes.push_back({entry_.arguments[i].name, given[i].integer_});
       for (const SizeFormula& requirement : entry_.requirements) {
         if (const std::string values = requirement.breach(sizes); !values.empty())
           refuse("requires " + requirement.text() + ", but " + values);
@@ -275,6 +281,8 @@ class Signature {
 
   EntryPoint entry_;
   std::vector<Kind> kinds_;
+  /// The arguments that a launch must look up by name, which is slow.
+  std::vector<std::size_t> in_formulas_;
 };
 
 }  // namespace kgen::detail
