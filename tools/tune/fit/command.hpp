@@ -56,15 +56,14 @@ inline Times measure(const Request& request) {
     Survey survey(queue, precision, elements, random);
     for (auto next = products.begin(); next != products.end();) {
       const auto count = std::min<std::ptrdiff_t>(batch, products.end() - next);
-      std::vector<Product> some(next, next + count);
+      survey.add({next, next + count});
       next += count;
-      survey.time(some);
-      times.products.insert(times.products.end(), some.begin(), some.end());
       if (request.progress != nullptr)
         *request.progress << precision.name() << ": " << next - products.begin() << " shapes timed\n";
-      const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
+      const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start + survey.owed();
       if (spent.count() * static_cast<double>(precisions.size()) >= request.budget_seconds) break;
     }
+    for (const Product& product : survey.finish()) times.products.push_back(product);
   }
   return times;
 }

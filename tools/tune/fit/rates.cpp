@@ -2,20 +2,31 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace kgen::tools::fit {
 namespace {
 
-/// Errors count by their ratios, and large ones less than by their squares, since a busy machine spoils some times.
+/// For each product, its ways of one kind.
+using Samples = std::vector<std::vector<Timed>>;
+
+/// Errors count by their ratios, and large ones less than by their squares, since a busy machine spoils some times. One
+/// that all of a product's ways share counts less, since it misleads no choice among them.
 /// Moving a rate costs a little, so one that the times say nothing about stays as it is.
-double loss(const std::vector<Timed>& samples, const std::vector<int>& values, const std::vector<int>& built_in) {
+double loss(const Samples& samples, const std::vector<int>& values, const std::vector<int>& built_in) {
   constexpr double usual_error = 0.1;
+  constexpr double forgiven = 0.6;
   constexpr double inertia = 0.02;
   Rates rates;
   rates.kgen_assign(values.data());
   double sum = 0;
-  for (const Timed& sample : samples)
-    sum += std::hypot(usual_error, std::log(nanoseconds(sample.work, rates) / sample.nanoseconds));
+  std::vector<double> errors;
+  for (const std::vector<Timed>& ways : samples) {
+    errors.clear();
+    for (const Timed& way : ways) errors.push_back(std::log(nanoseconds(way.work, rates) / way.nanoseconds));
+    const double shared = std::accumulate(errors.begin(), errors.end(), 0.0) / static_cast<double>(ways.size());
+    for (const double error : errors) sum += std::hypot(usual_error, error - forgiven * shared);
+  }
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (built_in[i] > 0) sum += inertia * std::pow(std::log(static_cast<double>(values[i]) / built_in[i]), 2);
   }
@@ -23,7 +34,7 @@ double loss(const std::vector<Timed>& samples, const std::vector<int>& values, c
 }
 
 /// One rate at a time, in ever finer steps. The estimate has corners, which would mislead a gradient.
-Rates descend(const std::vector<Timed>& samples, Rates rates) {
+Rates descend(const Samples& samples, Rates rates) {
   const std::vector<int> built_in = rates.kgen_values();
   std::vector<int> values = built_in;
   double least = loss(samples, values, built_in);
@@ -50,13 +61,14 @@ Rates descend(const std::vector<Timed>& samples, Rates rates) {
 }  // namespace
 
 RateTable fitted_rates(const std::vector<Race>& races) {
-  std::map<RateTable::key_type, std::vector<Timed>> samples;
+  std::map<RateTable::key_type, Samples> samples;
   for (const Race& race : races) {
+    std::map<KernelKind, std::vector<Timed>> kinds;
     for (const Timed& way : race.ways) {
       // A complex product on the real kernels goes by their rates.
-      if (!race.is_held_out && way.work.type == race.precision)
-        samples[{race.precision.name(), way.work.kind}].push_back(way);
+      if (!race.is_held_out && way.work.type == race.precision) kinds[way.work.kind].push_back(way);
     }
+    for (const auto& [kind, ways] : kinds) samples[{race.precision.name(), kind}].push_back(ways);
   }
   RateTable table;
   for (const auto& [key, of_kind] : samples) table[key] = descend(of_kind, facts_of(key.second).rates);

@@ -56,23 +56,31 @@ class Survey {
     }
   }
 
-  /// Fills in the products' times. Their kernels are first built side by side.
-  void time(std::vector<Product>& products) {
-    std::vector<std::vector<Entrant>> entrants;
-    entrants.reserve(products.size());
-    for (const Product& product : products) entrants.push_back(worth_timing(product));
+  /// Builds the products' kernels side by side, and times each way for a start.
+  void add(const std::vector<Product>& products) {
+    const std::size_t first = fields_.size();
+    for (const Product& product : products) fields_.push_back({product, worth_timing(product)});
     blas_.prepare([&](const Blas& stand_in) {
-      for (std::size_t i = 0; i < products.size(); ++i) {
-        for (const Entrant& entrant : entrants[i]) enqueue(stand_in, products[i], entrant, 1);
+      for (std::size_t i = first; i < fields_.size(); ++i) {
+        for (const Entrant& entrant : fields_[i].entrants) enqueue(stand_in, fields_[i].product, entrant, 1);
       }
     });
-    // A way's turns lie far apart and the best counts, so a spell of other work on the machine spoils none.
-    constexpr int turns = 8;
-    for (int turn = 0; turn < turns; ++turn) {
-      for (std::size_t i = 0; i < products.size(); ++i) {
-        for (Entrant& entrant : entrants[i]) take_turn(products[i], entrant);
-      }
-    }
+    take_turns(first);
+    const auto start = std::chrono::steady_clock::now();
+    take_turns(first);
+    owed_ += (std::chrono::steady_clock::now() - start) * later_turns;
+  }
+
+  /// About how long `finish` will take.
+  [[nodiscard]] std::chrono::duration<double> owed() const { return owed_; }
+
+  /// A way's best turn counts. These lie far apart, since other work may slow the host for many seconds.
+  std::vector<Product> finish() {
+    for (int turn = 0; turn < later_turns; ++turn) take_turns(0);
+    std::vector<Product> products;
+    products.reserve(fields_.size());
+    for (const Field& field : fields_) products.push_back(field.product);
+    return products;
   }
 
  private:
@@ -83,6 +91,18 @@ class Survey {
     double nanoseconds = 0;
     int calls = 1;
   };
+  struct Field {
+    Product product;
+    std::vector<Entrant> entrants;
+  };
+
+  static constexpr int later_turns = 5;
+
+  void take_turns(std::size_t first) {
+    for (std::size_t i = first; i < fields_.size(); ++i) {
+      for (Entrant& entrant : fields_[i].entrants) take_turn(fields_[i].product, entrant);
+    }
+  }
 
   /// Of each kind of kernel that is not far behind: the three that would be chosen first, the two others that look
   /// fastest, and three more that look good.
@@ -148,6 +168,8 @@ class Survey {
   Blas blas_;
   std::mt19937_64& random_;
   RoutineCall call_;
+  std::vector<Field> fields_;
+  std::chrono::duration<double> owed_{};
   /// A CPU's times are the less steady.
   double turn_microseconds_ = device_info(queue_.getInfo<CL_QUEUE_DEVICE>()).is_gpu() ? 500 : 2000;
 };
