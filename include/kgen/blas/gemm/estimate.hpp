@@ -42,10 +42,10 @@ struct KindFacts {
 
 /// In the order of the enum. docs/choosing.md says where each row comes from.
 inline constexpr std::array<KindFacts, 6> kernel_kinds = {{
-    {"pipelined", {2500, 2000, 830, 170, 40, 5000, 3400, 1000, 23000, 240, 200, 1, 7500, 4000}},
-    {"gemv", {2500, 2000, 300, 400, 10, 7500, 10000, 7000, 60000, 240, 333, 300, 7500, 4000}},
-    {"mma", {2500, 2000, 830, 300, 10, 500, 0, 33000, 40000, 240, 333, 1000, 7500, 4000}},
-    {"wgmma", {3500, 2000, 0, 135, 1, 305, 0, 11200, 39000, 240, 200, 1000, 8000, 4000}},
+    {"pipelined", {2500, 2000, 830, 170, 40, 5000, 3400, 1000, 23000, 240, 200, 1, 7500, 4500}},
+    {"gemv", {2500, 2000, 200, 300, 10, 5000, 25000, 7000, 25000, 250, 300, 500, 7500, 4500}},
+    {"mma", {2500, 2000, 830, 300, 10, 500, 0, 33000, 40000, 240, 333, 1000, 7500, 4500}},
+    {"wgmma", {3800, 2200, 150, 100, 1, 265, 0, 9400, 21000, 260, 170, 1000, 8000, 4500}},
     {"cpu", {17000, 0, 200, 0, 0, 13000, 300000, 0, 80000, 50000, 0, 0, 0, 0}},
     {"cpu-gemv", {17000, 6000, 20, 1, 100, 20000, 200000, 30000, 100000, 20000, 50000, 300, 0, 0}},
 }};
@@ -103,34 +103,34 @@ inline double nanoseconds(const Work& work, const Rates& rates) {
     return longest + (overlapped(a, b, c) - longest) * rates.exposed / 1000;
   };
   const double arithmetic = (work.multiply_adds * rates.multiply + work.handled * rates.handle) * femtosecond;
-  // Cores share the way to the cache, so loads are quicker while some are idle.
-  const double busy_share = std::min(1.0, real(work.jobs) / real(work.cores));
-  const double loads = work.loaded_bytes * rates.load * femtosecond * (0.25 + 0.75 * busy_share);
   const double wait = work.waits * rates.wait + (work.waits_in_turn ? arithmetic : 0);
   const auto in_cores = [&](Index jobs, Index steps) {
     if (jobs == 0) return 0.0;
-    const auto round = [&](Index together) {
-      return rates.round + real(steps) * step(real(together) * arithmetic, real(together) * loads, wait) +
-             real(together) * work.stored_bytes * rates.store * femtosecond;
+    const auto round = [&](Index count) {
+      const double together = real(ceil_div(count, work.cores));
+      // Cores share the way to the cache, so loads are quicker while some are idle.
+      const double busy_share = std::min(1.0, real(count) / real(work.cores));
+      const double loads = work.loaded_bytes * rates.load * femtosecond * (0.35 + 0.65 * busy_share);
+      return rates.round + real(steps) * step(together * arithmetic, together * loads, wait) +
+             together * work.stored_bytes * rates.store * femtosecond;
     };
-    const Index on_busiest = ceil_div(jobs, work.cores);
-    const Index full_rounds = (on_busiest - 1) / work.resident;
-    return (full_rounds > 0 ? real(full_rounds) * round(work.resident) : 0) +
-           round(on_busiest - full_rounds * work.resident);
+    const Index at_once = work.cores * work.resident;
+    const Index full_rounds = (jobs - 1) / at_once;
+    return (full_rounds > 0 ? real(full_rounds) * round(at_once) : 0) + round(jobs - full_rounds * at_once);
   };
   const double device = rates.call +
                         overlapped(in_cores(work.jobs, work.steps) + in_cores(work.tail_jobs, work.tail_steps),
                                    work.matrix_bytes * rates.memory * femtosecond) +
                         real(work.launches) * rates.launch + real(work.parts) * rates.part +
                         work.passed_bytes * rates.pass * femtosecond;
-  return overlapped(device, rates.host_call + real(work.launches) * rates.host_launch);
+  // Calls in a row keep the host and the device busy together, but the one that waits is needed for other work.
+  const double host = rates.host_call + real(work.launches) * rates.host_launch;
+  return std::max(device, host) + std::min(device, host) / 16;
 }
 
-/// What ways are ranked by. A kernel that serves few shapes must gain enough to repay its build: a rare tile a sixth of
-/// the time, and gemv, which has many tiles, half that of an empty call.
+/// What ways are ranked by. A kernel that serves few shapes must save a sixth of the time, to repay its build.
 inline double cost_of(const Work& work, const Rates& rates) {
-  const bool is_gemv = work.kind == KernelKind::gemv || work.kind == KernelKind::cpu_gemv;
-  return nanoseconds(work, rates) * (work.is_rare ? 1.2 : 1) + (is_gemv ? rates.call / 2.0 : 0);
+  return nanoseconds(work, rates) * (work.is_rare ? 1.2 : 1);
 }
 
 /// A way to compute a product, as a fit sees it.

@@ -179,6 +179,7 @@ inline Work gemv_work(const Plan& plan, const NarrowProduct& product, const blas
   const Index sharers = p.transpose ? items_down : p.wgs / items_down;
   const Index elements = grid.step * outputs;
   Work work = work_of(plan, gemm, plan.on_cpu() ? KernelKind::cpu_gemv : KernelKind::gemv);
+  work.is_rare = p.vectors > 1;
   work.resident = p.fill;
   work.steps = grid.slice / grid.step;
   // A vector that is narrower than the device's takes as long as a whole one.

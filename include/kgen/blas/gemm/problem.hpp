@@ -50,13 +50,17 @@ struct GemmProblem {
   [[nodiscard]] Index count_of(const MatrixOperand& matrix) const { return matrix.stride == 0 ? 1 : batch; }
   [[nodiscard]] Type result_type() const { return fusion.epilogue().result.value_or(type); }
 
-  /// A kernel's own arguments, followed by those that its GemmResult declares.
-  [[nodiscard]] HostArguments with_result(std::initializer_list<HostArgument> first) const {
+  /// A kernel's own arguments, those of its `counts` that are above 1, and then those that its GemmResult declares.
+  [[nodiscard]] HostArguments with_result(std::initializer_list<HostArgument> first,
+                                          std::initializer_list<int> counts = {}) const {
     const std::initializer_list<HostArgument> result = {
         scalar_argument(type, alpha), scalar_argument(type, beta), c.memory, c.offset, c.ld, c.stride};
     HostArguments all;
-    all.reserve(first.size() + result.size() + fusion.arguments.size());
+    all.reserve(first.size() + counts.size() + result.size() + fusion.arguments.size());
     all.insert(all.end(), first);
+    for (const int count : counts) {
+      if (count > 1) all.emplace_back(count);
+    }
     all.insert(all.end(), result);
     all.insert(all.end(), fusion.arguments.begin(), fusion.arguments.end());
     return all;

@@ -130,8 +130,7 @@ class TensorGemm {
   }
 
   void launch(const GemmProblem& gemm, TensorParameters p, Index top, Index column) {
-    const Index lanes = TensorParameters::aligned_lanes(gemm.result_type());
-    p.aligned = gemm.m % lanes == 0 && gemm.c.aligned_to(lanes);
+    p.aligned = has_aligned_result(gemm);
     p.reads_c = gemm.beta != 0.0;  // that code is half of the time to compile
 
     Index groups = tiles_of(gemm, p) * p.splits;
@@ -145,17 +144,12 @@ class TensorGemm {
     }
     const MatrixOperand& a = gemm.a;
     const MatrixOperand& b = gemm.b;
-    const std::initializer_list<HostArgument> fixed = {
-        gemm.m,   gemm.n,   gemm.k, gemm.batch, a.memory,          a.offset,          a.ld, a.stride,
-        b.memory, b.offset, b.ld,   b.stride,   workspace_.memory, workspace_.offset, top,  column};
-    HostArguments arguments = gemm.with_result(fixed);
-    auto next = arguments.begin() + static_cast<std::ptrdiff_t>(fixed.size());
-    for (const int count : {p.splits, p.interleave}) {
-      if (count > 1) next = arguments.emplace(next, count) + 1;
-    }
     plan_.launch(
         plan_.kernels(tensor_family, shared_kernel, gemm.type, p, gemm.fusion.variant, gemm.fusion.epilogue())[0],
-        {groups}, std::move(arguments));
+        {groups},
+        gemm.with_result({gemm.m, gemm.n, gemm.k, gemm.batch, a.memory, a.offset, a.ld, a.stride, b.memory, b.offset,
+                          b.ld, b.stride, workspace_.memory, workspace_.offset, top, column},
+                         {p.splits, p.interleave}));
   }
 
   Plan& plan_;

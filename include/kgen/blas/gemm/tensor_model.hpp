@@ -47,6 +47,11 @@ inline bool can_interleave(const GemmProblem& gemm, const TensorParameters& p) {
   return p.interleave == 1 || (gemm.batch == 1 && !p.transpose_b && gemm.n % p.interleave == 0);
 }
 
+inline bool has_aligned_result(const GemmProblem& gemm) {
+  const Index lanes = TensorParameters::aligned_lanes(gemm.result_type());
+  return gemm.m % lanes == 0 && gemm.c.aligned_to(lanes);
+}
+
 /// 128, 64, 32 or 16: the boundary in bytes that all of an operand's columns start on.
 inline Index column_boundary(Type type, const MatrixOperand& matrix) {
   return std::clamp<Index>(matrix.alignment() * bytes_of(type), 16, 128);
@@ -86,7 +91,7 @@ inline void for_each_hopper_tile(const GemmProblem& gemm, TensorParameters p,
 /// Whether it is one of the few tiles of 16-bit numbers that together come nearest to the best of all, by the estimate.
 inline bool is_usual_hopper_tile(const GemmProblem& gemm, const TensorParameters& p) {
   constexpr std::array<std::pair<int, int>, 6> usual = {
-      {{64, 64}, {128, 64}, {128, 128}, {160, 128}, {224, 128}, {256, 128}}};
+      {{64, 64}, {128, 64}, {128, 128}, {256, 128}, {112, 256}, {128, 256}}};
   if (p.teams > 1) return p.bm == (gemm.fusion.has_body() ? 160 : 192);
   return std::find(usual.begin(), usual.end(), std::pair(p.bm, p.bn)) != usual.end();
 }
@@ -135,8 +140,14 @@ inline void for_each_split(const Plan& plan, const GemmProblem& gemm, const MmaI
   const bool rests = has_tma && p.warps < 8;
   const double weight = gemm.type == f64 ? (rests ? 5.2 : 4) : !p.two_parts ? 1 : p.warps == 8 ? 1.5 : 2.1;
   work.multiply_adds = p.bm * p.bn * (p.k_bytes / 2.0) * weight;
-  work.loaded_bytes = p.k_bytes * (p.loaded_rows(gemm.type) * line_weight(column_boundary(gemm.type, gemm.a)) +
-                                   p.bn * line_weight(b_boundary * p.interleave));
+  // TMA leaves out the lines along k that a short matrix lacks.
+  const auto lines = [&](bool along_k, Index side, Index all) {
+    return static_cast<double>(has_tma && along_k ? std::min(side, all) : side);
+  };
+  work.loaded_bytes =
+      p.k_bytes *
+      (lines(p.transpose_a, p.loaded_rows(gemm.type), gemm.m) * line_weight(column_boundary(gemm.type, gemm.a)) +
+       lines(!p.transpose_b, p.bn, gemm.n / p.interleave) * line_weight(b_boundary * p.interleave));
   work.waits = has_tma && p.warps == 8 ? 1.8 : 1;
   work.waits_in_turn = !row.isa.has_ldmatrix;
 
@@ -144,17 +155,17 @@ inline void for_each_split(const Plan& plan, const GemmProblem& gemm, const MmaI
   const Index steps = ceil_div(gemm.k * bytes_of(gemm.type) + b_boundary * (p.interleave - 1), p.k_bytes);
   const Index to_fill = has_tma ? work.cores / tiles : 2 * work.cores / tiles;
   const Index most =
-      bytes_of(gemm.type) == 1 || panels > 1
+      bytes_of(gemm.type) == 1 || panels > 1 || p.teams > 1
           ? 1
           : std::max<Index>(1, std::min({to_fill, most_splits(plan, gemm), steps_of(gemm) / 4, Index{64}}));
   for (p.splits = 1; p.splits <= most; p.splits += has_tma ? std::max(1, p.splits / 2) : p.splits) {
     const auto rounds = static_cast<double>(ceil_div(tiles * p.splits, work.cores));
-    if (p.teams > 1 && rounds == 1) continue;  // the second would have no job
     work.steps = ceil_div(steps, p.splits);
     const Type stored = p.splits > 1 ? gemm.type.arithmetic() : gemm.result_type();
-    // A second team hides half of each store but the last.
-    work.stored_bytes =
-        static_cast<double>(bytes_of(stored)) * p.bm * p.bn * (p.teams > 1 ? (rounds + 1) / (2 * rounds) : 1);
+    // A second team hides half of each store but the last. Unaligned halves go singly, each to a part of a sector.
+    const double exposed = p.teams > 1 ? (rounds + 1) / (2 * rounds) : 1;
+    const double singly = bytes_of(stored) == 2 && !has_aligned_result(gemm) ? 9 : 0;
+    work.stored_bytes = static_cast<double>(bytes_of(stored)) * p.bm * p.bn * (exposed + singly);
     if (gemm.fusion.has_body() && p.splits == 1) work.stored_bytes *= 2;
     visit(p, with_split_k(work, gemm, tiles, p.splits));
   }

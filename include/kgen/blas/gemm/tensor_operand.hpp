@@ -42,7 +42,9 @@ class TensorOperand {
   }
   /// Adds the copies of so many panels.
   void add_copies(Work& work, Index panels) const {
-    if (is_copied()) work.add_pass(2 * scratch_elements() * static_cast<double>(panels * bytes_of(gemm_.type)), panels);
+    // Unaligned halves are read singly, and then take as long as doubles.
+    const Index bytes = bytes_of(gemm_.type) == 2 ? 8 : bytes_of(gemm_.type);
+    if (is_copied()) work.add_pass(2 * scratch_elements() * static_cast<double>(panels * bytes), panels);
   }
 
   /// Plans the copy, if there is one, of the panel that starts at `first`.
