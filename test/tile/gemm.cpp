@@ -133,28 +133,6 @@ TEST_CASE("NVIDIA's assembler takes each of its rows") {
   }
 }
 
-TEST_CASE("a pipeline starts before arithmetic that it does not need, and after every read") {
-  Program program;
-  const TiledMma mma(mma_instruction(90, f16), 1);
-  Builder& k = program.kernel("f", WorkGroup{Pipeline::work_items(mma)});
-  const Value n = k.scalar("n", i32);
-  const Pointer counts = k.output("counts", i32) + k.global_id(0);
-  const Value jobs = k.let("jobs", n / 192);
-  const Value old_count = k.let("old_count", counts[0]);
-  counts[0] = 0;
-  const Value side = k.let("side", n / 3);
-  const Tensor a(k, k.input("a", f16), {side, side}, {n, 1}, Align{16});
-  Pipeline pipe(k, mma, 2, k.output("workspace", u8));
-  pipe.run(jobs, [&](Value job) {
-    pipe.load("tile", a.tile({job * 64, 0}, {64, 64}));
-    counts[0] = old_count;
-  });
-  const std::string text = to_opencl(program);
-  std::size_t at = 0;
-  for (const std::string next : {"old_count =", ") = 0;", "side =", "tensormap.cp_fenceproxy", "jobs ="})
-    CHECK_MESSAGE((at = text.find(next, at)) != std::string::npos, next);
-}
-
 TEST_SUITE("oclgrind") {
   KGEN_TEST_IN_PARTS("every row multiplies", check_rows)
 

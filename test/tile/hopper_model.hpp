@@ -35,6 +35,9 @@ class HopperModel {
     Bits bits;
   };
 
+  /// How many have been made, by all kernels.
+  static inline Bits streaming_policies = 0;
+
   HopperModel(char* shared, std::size_t shared_bytes, unsigned& current) : shared_(shared), current_(current) {
     std::memset(shared, 0xff, shared_bytes);
   }
@@ -178,7 +181,7 @@ class HopperModel {
                   o.size() > 1 ? static_cast<long>(number(1)) : static_cast<long>(items_.size()));
     if (is("bar.arrive")) return void(++arrivals_[static_cast<int>(number(0))]);
     if (is("bar.warp.sync")) return meet_warp();
-    if (is("createpolicy")) return set(o[0][0], 0);
+    if (is("createpolicy.fractional.L2::evict_first")) return set(o[0][0], ++streaming_policies);
     if (is("mov")) return set(o[0][0], number(1));
     if (is("shfl.sync.down")) return set(o[0][0], from_warp(o[1])[std::min<Bits>(lane() + number(2), 31)][0]);
     if (is("shfl")) return set(o[0][0], from_warp(o[1])[is("shfl.sync.bfly") ? lane() ^ number(2) : number(2)][0]);

@@ -101,6 +101,14 @@ TEST_CASE("the producer's warps take no part in tiles or in barriers") {
   });
 }
 
+TEST_CASE("a kernel has one producer") {
+  Sketch sketch("wgmma.k16.f32.f16.f16");
+  const auto job = [&](Pipeline& pipe) { pipe.load("a", sketch.matrix.tile({0, 0}, {64, 64})); };
+  Pipeline first(sketch.k, sketch.mma, 2, sketch.workspace);
+  first.run(sketch.n, [&](Value) { job(first); });
+  sketch.refuses_job("has one pipeline", job);
+}
+
 TEST_CASE("teams that take turns at jobs share no barrier and no local memory") {
   const auto refuses_job = [](const char* words, detail::Callback<void(Builder&, const TiledMma&)> more) {
     const TiledMma mma(mma_instruction(90, f16), 1);

@@ -47,6 +47,7 @@ struct FunctionState : Owned {
   std::uint64_t barrier_at = 0;
   unsigned unchecked = 0;              // for the next statement
   int team_items = 0;                  // while a group works as teams of this many, `local_id` counts within each
+  bool has_producer = false;           // a pipeline's, after which the warps never meet again
   std::int64_t spare_local_bytes = 0;  // known only inside a pipeline's job, which is the rest of its kernel
 };
 

@@ -142,6 +142,7 @@ class FeedByTma : public Feed {
   /// the producer meanwhile works out its first request.
   void set_up(const Value& warp) const {
     const Bind start = Bind::immediate(4);  // the consumers and their turns have the lower barriers
+    const int all = consumers() + isa_.producer_items(consumers());
     const int team_warps = items_ / 32;
     const int count = static_cast<int>(streams_.size());
     const Pointer drafts = k.local_tile("map_drafts", u32, count * map_words, {}, Align{128});
@@ -152,11 +153,11 @@ class FeedByTma : public Feed {
          k.if_(warp == m % team_warps,
                [&] { publish_map(k, maps_ + m * map_words, drafts + m * map_words, map_of(m, streams_[m].source)); });
        }
-       ptx::meet_at(k, start, consumers() + 32);
+       ptx::meet_at(k, start, all);
        for (int first = 0; first < barrier_count_; first += 32)
          ptx::mbarrier_arrive_if(k, warp < team_warps && lane < barrier_count_ - first, empty(lane + first));
-     }).else_if(warp == consumers() / 32, [&] {
-      k.if_(lane == 0, [&] {
+     }).else_([&] {
+      k.if_(k.local_id(0) == consumers(), [&] {
         k.unroll("_b", barrier_count_, [&](Value b) {
           ptx::mbarrier_init(k, full(b), 1);
           ptx::mbarrier_init(k, empty(b), team_warps);
@@ -164,7 +165,7 @@ class FeedByTma : public Feed {
         ptx::fence_async_proxy(k);
       });
       ptx::sync_warp(k);
-      ptx::arrive_at(k, start, consumers() + 32);
+      ptx::arrive_at(k, start, all);
     });
   }
 

@@ -121,6 +121,8 @@ class Pipeline {
     refuse_loads_of_results(began_at);
     if (has_producer()) {
       if (streams_.empty()) detail::refuse(where, {"this pipeline loads nothing"});
+      if (std::exchange(state_of(detail::recorder_of(k_).function()).has_producer, true))
+        detail::refuse(where, {"with TMA a kernel has one pipeline: give its job all the loops, or use two kernels"});
       if (has_teams(mma_, ping_pong_)) require_one_loop(where);
       const Pointer maps = k_.let("maps", (workspace_.as(u8) + k_.group_id(0, i64) * workspace_bytes).as(u32));
       feed_ = std::make_unique<FeedByTma>(k_, mma_, stages_, streams_, maps, ping_pong_);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <set>
+#include <string>
 
 #include "kgen/kgen.hpp"
 
@@ -68,21 +69,24 @@ inline bool is_independent(const Expr& expr, const Symbol* uniform = nullptr) {
 
 inline bool is_arithmetic(const Stmt& let) {
   bool reads = false;
-  for_each_expression(let.operands, [&](const Expr& expr) { reads = reads || expr.op == Opcode::read; });
+  for_each_expression(let.operands,
+                      [&](const Expr& expr) { reads |= expr.op == Opcode::read || expr.op == Opcode::intrinsic; });
   return !reads && is_independent(*let.symbol->value);
 }
 
 /// Moves to the end of a block the arithmetic that nothing in it uses yet, so that it delays no other statement.
 inline void postpone_lets(Block& block) {
   Symbols needed;
+  std::string texts;  // of raw code, which may use any name
   auto end = block.end();
   for (auto next = end; next != block.begin();) {
     Stmt* const stmt = *--next;
-    if (stmt->action == Action::raw) return;  // its text may use any name
-    if (is_let(*stmt) && needed.count(stmt->symbol) == 0 && is_arithmetic(*stmt)) {
+    if (is_let(*stmt) && needed.count(stmt->symbol) == 0 && texts.find(stmt->symbol->name) == std::string::npos &&
+        is_arithmetic(*stmt)) {
       end = std::rotate(next, next + 1, end);
     } else {
       add_mentions(needed, stmt);
+      for_each_statement({stmt}, [&](const Stmt& each) { texts += each.action == Action::raw ? each.text : ""; });
     }
   }
 }

@@ -128,9 +128,10 @@ inline Program gemm_on_row(const MmaInstruction& row, Type real, const GemmTenso
     const Value steps = k.let("steps", ceil_div(lead + size_k, bk));
     const Value split = p.splits == 1 ? k.literal(i32, 0) : k.let("split", part - index * splits);
     const auto start_of = [&](const Value& number) { return parts.quotient(number * steps) * bk - lead; };
+    const Value start = start_of(split);  // apart, since C++ leaves the order of arguments open
 
     const Tile sum(k, "sum", row.accumulator_type, mma.c(p.bn, p.bm), 0);
-    pipe.for_("p", start_of(split), start_of(split + 1), bk, [&](Value at) {
+    pipe.for_("p", start, start_of(split + 1), bk, [&](Value at) {
       const LocalTile a_tile =
           pipe.load("a_tiles", all_a[index].tile({i, at}, {p.loaded_rows(real), bk}), spare(p.transpose_a));
       const LocalTile from_a = a_tile.tile({0, 0}, {p.bm, bk}).transposed();
