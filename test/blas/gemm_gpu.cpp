@@ -43,7 +43,9 @@ TEST_SUITE("device") {
 
   TEST_CASE("only the tiles of a last, short round have their k split") {
     using namespace kgen::detail::blas;
-    const Blas on = blas_on(disguised_as(kgen::DeviceType::gpu));
+    const auto gpu = disguised_as(kgen::DeviceType::gpu);
+    gpu->described.compute_units = 8;
+    const Blas on = blas_on(gpu);
     for (const auto& [m, n] : {std::pair(1031, 45), std::pair(45, 1031)}) {
       for (const Op op : {Op::none, Op::transpose}) {
         const auto ways = gemm_ways(engine_of(on), kgen::f32, op, op, m, n, 601);

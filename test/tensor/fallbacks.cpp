@@ -1,4 +1,5 @@
 // The trials of the instruction sets, what follows when they fail, and the switches.
+#include "kgen/backends/ptx/assembler.hpp"
 #include "kgen/backends/ptx/deferred.hpp"
 #include "kgen/blas/gemm/chooser.hpp"
 #include "kgen/runtime/program_cache.hpp"
@@ -134,6 +135,18 @@ TEST_SUITE("device") {
   TEST_CASE("the trial of wgmma passes on Hopper alone") {
     const auto trial = gemm_trial(device(), kgen::mma_instruction(90, kgen::f16));
     CHECK(trial.passes_on(*real_device()) == (instruction_sets().back() == Instructions::wgmma));
+  }
+
+  TEST_CASE("the cache keeps Hopper's machine code, which multiplies") {
+    if (kgen::test::on_cuda() || instruction_sets().back() != Instructions::wgmma || !KGEN_DETAIL_LOADS_ASSEMBLER)
+      return kgen::test::skip("it needs Hopper through OpenCL");
+    const kgen::test::FreshCache fresh;
+    check_exactly<Half>(forced(Instructions::wgmma, {{"BM", 48}, {"STAGES", 11}}), Op::transpose, Op::none, 200, 72,
+                        904);
+    std::string kept;
+    for (const auto& file : std::filesystem::directory_iterator(fresh.folder.path()))
+      kept += kgen::test::read_file(file);
+    CHECK(kept.find("\177ELF") != std::string::npos);
   }
 
   TEST_CASE("a tuning entry cannot bring back a set that is turned off") {

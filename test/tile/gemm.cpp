@@ -1,7 +1,6 @@
 // Every row of the table multiplies, with its real layouts, swizzles and edges.
 #include <cstring>
 
-#include "kgen/backends/ptx/assembler.hpp"
 #include "kgen/kernels/blas/gemm_tensor.hpp"
 #include "rows.hpp"
 #include "support/compilers.hpp"
@@ -174,15 +173,6 @@ TEST_SUITE("device") {
     p.transpose_a = true;
     p.transpose_b = p.reads_c = false;
     check_product(row, f16, p, 0, Style::readable, true);
-  }
-
-  TEST_CASE("the cache keeps Hopper's machine code, which multiplies") {
-    const MmaInstruction& row = mma_instruction(90, f16);
-    if (on_cuda() || !device_has(row) || !KGEN_DETAIL_LOADS_ASSEMBLER) return skip("it needs Hopper through OpenCL");
-    const FreshCache fresh;
-    for (int build = 0; build < 2; ++build) check_product(row, f16, small_tile(row, f16, 5));
-    const std::filesystem::directory_iterator file(fresh.folder.path());
-    CHECK(read_file(file->path()).find("\177ELF") != std::string::npos);
   }
 
   TEST_CASE("two teams take turns at the jobs, on the device or on a model of it") {

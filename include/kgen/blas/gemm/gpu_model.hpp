@@ -90,7 +90,8 @@ inline void for_each_split(const Plan& plan, const GemmProblem& gemm, const GpuT
   Work work = work_of(plan, gemm, KernelKind::pipelined);
   work.resident = tile.resident;
   work.multiply_adds = p.bm * p.bn * p.bk * tile.cost * multiply_add_weight(plan, gemm.type);
-  work.handled = aligned ? 0 : (p.bm + p.bn) * p.bk;
+  constexpr int unaligned_line = 30;  // as so many elements: a shorter step was not found to cost less
+  work.handled = ((a_in_whole_runs(gemm) ? 0 : p.bm) + (b_in_whole_runs(gemm) ? 0 : p.bn)) * unaligned_line;
   work.loaded_bytes = static_cast<double>(Index{p.bm + p.bn} * p.bk * bytes_of(gemm.type));
   work.stored_bytes =
       p.bm * p.bn * (static_cast<double>(bytes_of(gemm.type.arithmetic())) + (aligned ? 0 : single_store));
