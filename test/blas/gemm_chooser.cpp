@@ -86,7 +86,7 @@ TEST_CASE("a few kernels serve a layer at every number of tokens, nearly as fast
       for (const Offers::Offer& other : all_offers(plan, gemm, offer_tensor_cores))
         loss = std::max(loss, time_of(chosen) / time_of(other));
     }
-    CHECK(kernels.size() <= 10);
+    CHECK(kernels.size() <= (m == 4096 ? 9 : 10));
     CHECK(*std::max_element(losses.begin(), losses.end()) <= 1.2);
     CHECK(std::accumulate(losses.begin(), losses.end(), 0.0) < 1.04 * static_cast<double>(losses.size()));
   }
