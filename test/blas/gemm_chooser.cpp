@@ -170,7 +170,7 @@ TEST_CASE("the estimates are near the times that Hopper's cards took") {
   const auto engine = engine_for();
   Plan plan(*engine);
   std::vector<double> errors;
-  for (const char* file : {"h100/1-gemm-s.json", "h200/1-gemm-h.json", "h200/4-gemm-d.json"}) {
+  for (const char* file : {"h100/1-gemm-s.json", "h200/1-gemm-h_events.json", "h200/4-gemm-d.json"}) {
     const auto results = nlohmann::json::parse(std::ifstream(KGEN_SOURCE_DIR "/docs/results/" + std::string(file)));
     for (const auto& result : results["results"]) {
       const auto words = kgen::detail::words_of(result["label"].get<std::string>(), " x");
@@ -180,8 +180,9 @@ TEST_CASE("the estimates are near the times that Hopper's cards took") {
       if (words.back()[0] == 'T') gemm.op_a = Op::transpose, gemm.a.ld = gemm.k;
       if (words.back()[1] == 'T') gemm.op_b = Op::transpose, gemm.b.ld = gemm.n;
       const Work work = fastest(plan, gemm, offer_all).work;
-      const double ratio =
-          nanoseconds(work, facts_of(work.kind).rates) / 1e9 / result["contenders"][0]["seconds"].get<double>();
+      Rates rates = facts_of(work.kind).rates;
+      if (result.value("clock", "host") != "host") rates.host_call = rates.host_launch = 0;
+      const double ratio = nanoseconds(work, rates) / 1e9 / result["contenders"][0]["seconds"].get<double>();
       errors.push_back(std::max(ratio, 1 / ratio));
       CHECK_MESSAGE(errors.back() < 1.6, result["label"].get<std::string>());
     }
