@@ -55,6 +55,10 @@ struct MatrixOperand {
   [[nodiscard]] MatrixOperand from(Index row, Index column) const {
     return {memory, offset + column * ld + row, ld, stride};
   }
+  /// Likewise for an element of op(matrix). The part is stored as the whole is.
+  [[nodiscard]] MatrixOperand op_from(bool transposed, Index row, Index column) const {
+    return transposed ? from(column, row) : from(row, column);
+  }
 
   [[nodiscard]] MatrixOperand item(Index number) const { return {memory, offset + number * stride, ld, stride}; }
 

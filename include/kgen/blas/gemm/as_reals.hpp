@@ -57,8 +57,8 @@ struct AsRealsWay : GemmWay {
     }
     for (Index first = 0; first < gemm.k; first += steps, part.beta = 1) {
       part.k = std::min(steps, gemm.k - first);
-      const MatrixOperand a = p.transpose ? gemm.a.from(first, 0) : gemm.a.from(0, first);
-      const MatrixOperand b = gemm.op_b == Op::none ? gemm.b.from(first, 0) : gemm.b.from(0, first);
+      const MatrixOperand a = gemm.a.op_from(p.transpose, 0, first);
+      const MatrixOperand b = gemm.b.op_from(gemm.op_b != Op::none, first, 0);
       plan.launch(write_out, {ceil_div(gemm.m, p.side) * ceil_div(part.k, p.side) * gemm.count_of(a)},
                   {gemm.m, part.k, a.memory, a.offset, a.ld, a.stride, part.a.memory, part.a.offset, part.a.ld,
                    part.a.stride, flag(gemm.op_a == Op::conjugate_transpose)});

@@ -31,15 +31,13 @@ struct PipelinedWay : GemmWay {
       : shape(tile), split(cut) {}
 
   [[nodiscard]] std::string name() const override {
-    const Index whole = split.whole_rows + split.whole_columns;
     return shape_name({shape.bm, shape.bn, shape.bk}) + " in parts of " + std::to_string(split.k_each) +
-           (whole > 0 ? " after " + std::to_string(whole) : "");
+           (split.whole() > 0 ? " after " + std::to_string(split.whole()) : "");
   }
 
   bool add_launches(Plan& plan, const GemmProblem& gemm) const override {
     const auto p = plan.choose("gemm-pipelined", shape);
-    if (split.whole_rows + split.whole_columns > 0)
-      launch_pipelined(plan, split.first(gemm), p, round_up(gemm.k, p.bk));
+    if (split.whole() > 0) launch_pipelined(plan, split.first(gemm), p, round_up(gemm.k, p.bk));
     const GemmProblem rest = split.rest(gemm);
     const Index splits = ceil_div(gemm.k, split.k_each);
     const GemmProblem product = splits == 1 ? rest : into_partials(plan, rest, splits);

@@ -67,15 +67,17 @@ struct PipelinedSplit {
   Index whole_rows = 0;
   Index whole_columns = 0;
 
+  /// Whichever of the two is not 0.
+  [[nodiscard]] Index whole() const { return whole_rows + whole_columns; }
   [[nodiscard]] GemmProblem first(GemmProblem gemm) const {
-    (whole_rows > 0 ? gemm.m : gemm.n) = whole_rows + whole_columns;
+    (whole_rows > 0 ? gemm.m : gemm.n) = whole();
     return gemm;
   }
   [[nodiscard]] GemmProblem rest(GemmProblem gemm) const {
     gemm.m -= whole_rows;
     gemm.n -= whole_columns;
-    gemm.a = gemm.op_a == Op::none ? gemm.a.from(whole_rows, 0) : gemm.a.from(0, whole_rows);
-    gemm.b = gemm.op_b == Op::none ? gemm.b.from(0, whole_columns) : gemm.b.from(whole_columns, 0);
+    gemm.a = gemm.a.op_from(gemm.op_a != Op::none, whole_rows, 0);
+    gemm.b = gemm.b.op_from(gemm.op_b != Op::none, 0, whole_columns);
     gemm.c = gemm.c.from(whole_rows, whole_columns);
     return gemm;
   }
@@ -85,16 +87,16 @@ struct PipelinedSplit {
 inline void for_each_split(const Plan& plan, const GemmProblem& gemm, const GpuTile& tile,
                            Callback<void(const PipelinedSplit&, const Work&)> visit) {
   const auto& p = tile.shape;
-  const bool aligned = a_in_whole_runs(gemm) && b_in_whole_runs(gemm);
+  const int unaligned_lines = (a_in_whole_runs(gemm) ? 0 : p.bm) + (b_in_whole_runs(gemm) ? 0 : p.bn);
+  constexpr int unaligned_line = 30;    // as so many elements: a shorter step was not found to cost less
   constexpr double single_store = 2.1;  // as so many more bytes
   Work work = work_of(plan, gemm, KernelKind::pipelined);
   work.resident = tile.resident;
   work.multiply_adds = p.bm * p.bn * p.bk * tile.cost * multiply_add_weight(plan, gemm.type);
-  constexpr int unaligned_line = 30;  // as so many elements: a shorter step was not found to cost less
-  work.handled = ((a_in_whole_runs(gemm) ? 0 : p.bm) + (b_in_whole_runs(gemm) ? 0 : p.bn)) * unaligned_line;
+  work.handled = unaligned_lines * unaligned_line;
   work.loaded_bytes = static_cast<double>(Index{p.bm + p.bn} * p.bk * bytes_of(gemm.type));
   work.stored_bytes =
-      p.bm * p.bn * (static_cast<double>(bytes_of(gemm.type.arithmetic())) + (aligned ? 0 : single_store));
+      p.bm * p.bn * (static_cast<double>(bytes_of(gemm.type.arithmetic())) + (unaligned_lines == 0 ? 0 : single_store));
 
   const Index down = ceil_div(gemm.m, p.bm);
   const Index across = ceil_div(gemm.n, p.bn);

@@ -49,7 +49,7 @@ class TensorOperand {
 
   /// Plans the copy, if there is one, of the panel that starts at `first`.
   MatrixOperand prepare(Plan& plan, Index first, Index extent) const {
-    const MatrixOperand src = k_major_ ? matrix_.from(0, first) : matrix_.from(first, 0);
+    const MatrixOperand src = matrix_.op_from(k_major_, first, 0);
     if (!is_copied()) return src;
     if (gemm_.type == f32) {
       pack(plan, src, extent);

@@ -91,7 +91,7 @@ class RankKPlanner {
 
   [[nodiscard]] GemmProblem product(const Blocks& blocks, const MatrixOperand& left, const MatrixOperand& right) const {
     const auto rows_from = [&](const MatrixOperand& factor, Index first) {
-      MatrixOperand part = update_.transposed ? factor.from(0, first) : factor.from(first, 0);
+      MatrixOperand part = factor.op_from(update_.transposed, first, 0);
       part.stride = blocks.batch > 1 ? blocks.step * (update_.transposed ? factor.ld : 1) : 0;
       return part;
     };
